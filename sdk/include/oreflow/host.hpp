@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace oreflow {
+
+class Service;
+
+enum class LogLevel : std::uint8_t { info, warning, error };
+
+// What the program offers a node. Every call is thread-safe.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual void log(LogLevel level, std::string_view message) = 0;
+
+  // Calls `tick` from the timer's thread until the line ends. Only for what must act when samples
+  // stop: everything else takes its time from the sample, so that a replay is exact.
+  virtual void every(double period_s, std::function<void()> tick) = 0;
+
+  // One instance per key for all lines, made on first use and freed with its last user.
+  template <class T>
+  std::shared_ptr<T> shared(const std::string& key, const std::function<std::shared_ptr<T>()>& make) {
+    return std::static_pointer_cast<T>(shared_resource(key, make));
+  }
+
+  // A new instance of a service (see service.hpp), loading its plugin if need be. Null if none.
+  template <class Interface>
+  std::unique_ptr<Interface> service(std::string_view name) {
+    return std::unique_ptr<Interface>(static_cast<Interface*>(create_service(name, Interface::kInterface)));
+  }
+  virtual std::vector<std::string> service_names(std::string_view interface) = 0;
+
+  // Whether some node of this run writes that file or folder (see Setup::claim).
+  virtual bool is_claimed(const std::string& path) = 0;
+
+ private:
+  virtual std::shared_ptr<void> shared_resource(const std::string& key,
+                                                const std::function<std::shared_ptr<void>()>& make) = 0;
+  virtual Service* create_service(std::string_view name, std::string_view interface) = 0;
+};
+
+}  // namespace oreflow
