@@ -1,0 +1,103 @@
+#include "frothsim/sites.hpp"
+
+#include <algorithm>
+
+namespace oreflow::frothsim {
+namespace {
+
+std::vector<Lamp> random_lamps(Random& random) {
+  const std::size_t count = random.chance(0.6F) ? 1 : 2 + random.below(3);
+  const float aside = random.chance(0.6F) ? 0.15F : 0.42F;
+  const cv::Point2f middle{random.within(aside), random.within(aside)};
+  const float apart = count == 1 ? 0 : random.uniform(0.15F, 0.42F);
+  const float stretch = random.chance(0.3F) ? random.uniform(1.2F, 1.9F) : random.uniform(1, 1.15F);
+  const float angle_rad = random.within(kPi);
+  std::vector<Lamp> lamps;
+  for (std::size_t i = 0; i < count; ++i) {
+    const float around = angle_rad + kPi / 2 + 2 * kPi * static_cast<float>(i) / static_cast<float>(count) +
+                         random.within(0.4F);
+    const float power = (i == 0 ? 1 : random.uniform(0.35F, 1)) * std::pow(static_cast<float>(count), -0.4F);
+    lamps.push_back({middle.x + apart * std::cos(around), middle.y + apart * std::sin(around), power, stretch,
+                     angle_rad});
+  }
+  return lamps;
+}
+
+/// Mostly near grey; sometimes the ochre of iron or the green of copper.
+Bgr random_tint(Random& random, float strength) {
+  const float warmth = strength * (random.normal() + 0.3F);
+  const float green = 0.4F * strength * random.normal();
+  return {std::exp(-warmth - green), std::exp(green), std::exp(warmth - green)};
+}
+
+void draw_material(Look& look, Random& random) {
+  const bool matte = random.chance(0.3F);
+  look.coat = matte ? random.uniform(0.28F, 0.55F) : random.uniform(0.12F, 0.33F);
+  look.film = look.coat * random.uniform(0.45F, 0.9F);
+  look.pulp = look.coat * random.log_uniform(0.35F, 1.7F);
+  look.rim_shade = random.uniform(-0.1F, matte ? 0.45F : 0.6F);
+  look.sheen = matte ? random.uniform(0.15F, 0.45F) : random.log_uniform(0.45F, 1.6F);
+  look.sheen_width = random.uniform(0.33F, 0.75F) * (look.lamps.size() > 1 ? 0.75F : 1);
+  look.glint = random.log_uniform(0.6F, 4) * (matte ? 0.5F : 1);
+  look.glint_width = random.log_uniform(0.04F, 0.15F);
+  look.grain = random.log_uniform(0.01F, 0.11F) * (matte ? 0.5F : 1);
+  look.wrinkle = random.log_uniform(0.015F, 0.1F);
+  look.windows = random.uniform(0.1F, 0.9F);
+  look.lamella = look.coat * (random.chance(0.55F) ? random.uniform(0.3F, matte ? 0.6F : 1.6F)
+                                                   : random.uniform(-0.15F, 0.1F));
+  look.crease = random.uniform(0.05F, matte ? 0.3F : 0.55F);
+  look.wall_px = random.log_uniform(0.9F, 2.2F);
+  look.shadow = random.uniform(0.05F, matte ? 0.3F : 0.7F);
+  look.relief = random.uniform(0.05F, matte ? 0.2F : 0.4F);
+}
+
+void draw_camera(Look& look, Random& random) {
+  look.light = random.uniform(0.7F, 1.2F);
+  look.vignette = random.uniform(0, 0.55F);
+  look.light_slope = {random.within(0.22F), random.within(0.22F)};
+  look.haze = random.chance(0.35F) ? random.uniform(0.02F, 0.17F) : 0;
+  look.dark_tint = random_tint(random, random.chance(0.25F) ? 0.15F : 0.035F);
+  look.bright_tint = random_tint(random, 0.035F);
+  for (std::size_t c = 0; c < 3; ++c) {
+    look.bright_tint[c] *= std::sqrt(look.dark_tint[c]);
+    look.cast_slope[c] = random.within(0.03F);
+  }
+  look.white = random.chance(0.3F) ? random.uniform(0.78F, 1) : 1;
+  look.blur_px = random.chance(0.25F) ? random.uniform(1.1F, 2.4F) : random.uniform(0.55F, 1.1F);
+  look.defocus_px = random.log_uniform(0.5F, 2.8F);
+  look.defocus_rad = random.within(kPi);
+  look.shutter = random.uniform(0, 0.4F);
+  look.fringe_px = random.within(0.3F);
+  look.noise = random.log_uniform(0.002F, 0.02F);
+}
+
+}  // namespace
+
+Froth random_froth(Random& random) {
+  const float size_px = random.log_uniform(20, 190);
+  return {.size_px = size_px,
+          .spread = random.uniform(0.3F, 0.95F),
+          .finest_px = std::max(6.F, std::sqrt(size_px) * random.log_uniform(0.8F, 1.9F)),
+          .patchiness = random.uniform(0.2F, 1.2F),
+          .squeeze = random.uniform(0.35F, 0.85F),
+          .elongation = random.uniform(0.04F, 0.22F),
+          .alignment = random.chance(0.35F) ? random.uniform(0.08F, 0.25F) : 0,
+          .alignment_rad = random.within(kPi),
+          .loading = 1 - random.log_uniform(0.04F, 0.75F),
+          .specks = random.chance(0.25F) ? 0 : random.log_uniform(0.2F, 2.5F),
+          .bare = random.chance(0.08F) ? random.uniform(0.05F, 0.6F) : 0,
+          .burst_rate_hz = random.log_uniform(0.01F, 0.12F),
+          .speed_px = random.log_uniform(1.5F, 35),
+          .direction_deg = random.uniform(0, 360)};
+}
+
+Look random_look(Random& random) {
+  Look look;
+  look.lamps = random_lamps(random);
+  look.parallax = random.uniform(0, 0.3F);
+  draw_material(look, random);
+  draw_camera(look, random);
+  return look;
+}
+
+}  // namespace oreflow::frothsim
