@@ -23,7 +23,11 @@ function(add_subdirectories parent)
   endforeach()
 endfunction()
 
+# The program and every plugin.
+add_custom_target(product)
+
 add_subdirectory(sdk)
+add_subdirectory(core)
 add_subdirectories(plugins/shared)
 add_subdirectories(plugins)
 

@@ -20,8 +20,8 @@ class Host {
 
   virtual void log(LogLevel level, std::string_view message) = 0;
 
-  // Calls `tick` from the timer's thread until the line ends. Only for what must act when samples
-  // stop: everything else takes its time from the sample, so that a replay is exact.
+  // From `start` on: calls `tick` on a thread of its own until the line ends. Only for what must act
+  // when samples stop. Everything else takes its time from the sample, so that a replay is exact.
   virtual void every(double period_s, std::function<void()> tick) = 0;
 
   // One instance per key for all lines, made on first use and freed with its last user.

@@ -58,6 +58,8 @@ class Node {
 
   // While the graph is checked, once the parameters are read. It must change nothing outside.
   virtual void prepare(Setup& /*setup*/) {}
+  // After every node is prepared, with the columns of a Feedback<Record> input that is wired.
+  virtual void prepare_feedback(const Columns& /*columns*/) {}
   // Before the first sample. An exception stops the run before it starts.
   virtual void start() {}
   // Before the first sample of every clip, on nodes that keep state.

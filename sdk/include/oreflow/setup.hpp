@@ -30,8 +30,8 @@ struct Setup {
     Location where;
   };
 
+  std::string node_name;
   Columns input_columns;  // of the Record input: the columns of all its edges, side by side
-  Columns feedback_columns;
   std::vector<std::string> traits;
 
   Columns output_columns;  // those declared as members come first

@@ -1,0 +1,47 @@
+#include "cli/console.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+namespace oreflow::cli {
+namespace {
+
+constexpr const char* kClearLine = "\r\033[K";
+
+// File names reach the log, and must not steer the terminal.
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
+  return text;
+}
+
+}  // namespace
+
+Console::Console() : terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void Console::print(const std::string& line) {
+  const std::scoped_lock lock(mutex_);
+  std::fputs(((status_.empty() ? "" : kClearLine) + printable(line) + "\n" + status_).c_str(), stderr);
+}
+
+void Console::status(const std::string& line) {
+  const std::scoped_lock lock(mutex_);
+  if (!terminal_ || (line.empty() && status_.empty())) return;
+  winsize size{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+  status_ = printable(line.substr(0, size.ws_col > 0 ? size.ws_col - 1 : line.size()));
+  std::fputs((kClearLine + status_).c_str(), stderr);
+}
+
+core::Log Console::log() {
+  return [this](LogLevel level, const std::string& message) {
+    constexpr std::array kPrefixes{"note: ", "warning: ", "error: "};
+    print(kPrefixes.at(static_cast<std::size_t>(level)) + message);
+  };
+}
+
+}  // namespace oreflow::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <mutex>
+
+#include "log.hpp"
+
+namespace oreflow::cli {
+
+// Standard error: log lines and, on a terminal, a status line that stays below them.
+class Console {
+ public:
+  Console();
+
+  bool is_terminal() const { return terminal_; }
+  void print(const std::string& line);
+  void status(const std::string& line);
+  core::Log log();
+
+ private:
+  std::mutex mutex_;
+  const bool terminal_;
+  std::string status_;
+};
+
+}  // namespace oreflow::cli

@@ -1,0 +1,12 @@
+#include "cli/supervise.hpp"
+
+namespace oreflow::cli {
+
+ExitStatus run_command(const Arguments& arguments, Console& console) {
+  Installation installation(console);
+  core::Plant plant = installation.check(arguments, true);
+  core::Run run(plant, arguments.threads);
+  return supervise(run, console);
+}
+
+}  // namespace oreflow::cli

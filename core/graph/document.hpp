@@ -1,0 +1,52 @@
+// A graph file as text: includes merged, options applied and parameters filled in. No node is known yet.
+#pragma once
+
+#include <filesystem>
+#include <oreflow/setting.hpp>
+#include <set>
+
+namespace oreflow::core {
+
+inline constexpr std::size_t kMaxIncludes = 256;
+inline constexpr std::size_t kMaxNodes = 10'000;
+
+using Errors = std::vector<SettingError>;
+using Folders = std::vector<std::filesystem::path>;
+
+// Runs a step whose fault should not hide those of the next.
+template <class Step>
+void collecting(Errors& errors, const Step& step) {
+  try {
+    step();
+  } catch (const SettingError& error) {
+    errors.push_back(error);
+  }
+}
+
+struct Document {
+  std::string name;
+  Location where;
+  Setting params;                 // name: {default, help}
+  Setting nodes;                  // name: {type, in, parameters ...}
+  std::set<std::string> retyped;  // nodes whose type an option changed
+};
+
+// One --set, --input or --output.
+struct Override {
+  std::string line;  // empty for every line that has the key
+  std::string key;   // a graph parameter, or node.parameter
+  Setting value;
+
+  // From "[LINE:]KEY=VALUE". Throws SettingError.
+  static Override parse(const std::string& text);
+};
+
+std::vector<std::string> shipped_graphs(const Folders& shipped);
+
+// `graph` is a path, or the name of a file in one of the `shipped` folders.
+Document load_document(const std::string& graph, const Folders& shipped, Errors& errors);
+
+// Applies the overrides, makes the names unique and replaces each $parameter.
+void resolve(std::vector<Document>& documents, const std::vector<Override>& overrides, Errors& errors);
+
+}  // namespace oreflow::core

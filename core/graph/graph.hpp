@@ -1,0 +1,39 @@
+#pragma once
+
+#include "graph/document.hpp"
+#include "graph/node_host.hpp"
+
+namespace oreflow::core {
+
+struct Port {
+  std::size_t node;
+  std::size_t output;
+};
+
+struct GraphNode {
+  std::string name;
+  std::string type_name;
+  Location where;
+  const NodeType* type = nullptr;
+  // The host comes first, so that it outlives the node.
+  std::unique_ptr<NodeHost> host;
+  std::unique_ptr<Node> node;
+  std::vector<OutputInfo> outputs;
+  std::vector<std::vector<Port>> edges;  // for each of type->inputs; a feedback input may have none
+  Setup setup;
+};
+
+// A line that has passed every check. Its source comes first, and every node after all its inputs.
+struct Graph {
+  std::string name;
+  std::vector<GraphNode> nodes;
+
+  // From "node" or "node.output". Throws SettingError.
+  Port find_port(const Setting& address) const;
+  const OutputInfo& output(Port port) const { return nodes[port.node].outputs[port.output]; }
+};
+
+// Makes and prepares the nodes. The graph is of use only if no error was added.
+Graph check_graph(const Document& document, Environment& environment, Errors& errors);
+
+}  // namespace oreflow::core

@@ -1,0 +1,167 @@
+// Graph parameters and the options that set them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <oreflow/errors.hpp>
+#include <oreflow/yaml.hpp>
+
+#include "graph/document.hpp"
+
+namespace oreflow::core {
+namespace {
+
+class Substitution {
+ public:
+  Substitution(const Document& document, const std::vector<const Override*>& overrides, Errors& errors)
+      : errors_(errors) {
+    values_["line"] = Setting::scalar(document.name, document.where);
+    for (const Override* given : overrides) values_[given->key] = given->value;
+    // In the order written, so that a default may use the parameters above it.
+    for (std::size_t i = 0; i < document.params.keys.size(); ++i) {
+      const Setting& name = document.params.keys[i];
+      if (std::ranges::count(overrides, name.text, &Override::key) > 0) continue;
+      const Setting* fallback = document.params.items[i].find("default");
+      if (fallback == nullptr)
+        errors_.emplace_back(name.where,
+                             fmt::format("parameter '{0}' has no default: give --set {0}=VALUE", name.text));
+      Setting value = fallback != nullptr ? *fallback : Setting{};
+      apply(value);
+      values_[name.text] = std::move(value);
+    }
+  }
+
+  void apply(Setting& setting) {
+    for (Setting& item : setting.items) apply(item);
+    if (setting.text.find('$') == std::string::npos) return;
+    std::string text;
+    for (std::string_view rest = setting.text; !rest.empty();) {
+      const Reference reference = reference_at(rest);
+      const bool whole = reference.length == setting.text.size();
+      if (reference.name.empty()) text += rest.front();
+      rest.remove_prefix(reference.length);
+      if (reference.name.empty()) continue;
+      const Setting* value = find(reference.name, setting.where);
+      if (whole || value == nullptr) {
+        setting = value != nullptr ? *value : Setting{.where = setting.where};
+        return;
+      }
+      text += value->flow_text();
+    }
+    setting.text = std::move(text);
+  }
+
+ private:
+  struct Reference {
+    std::string name;  // empty for a plain character
+    std::size_t length;
+  };
+
+  // $name, ${name}, or $$ for a dollar sign.
+  static Reference reference_at(std::string_view text) {
+    if (text.starts_with("$$")) return {"", 2};
+    if (text.starts_with("${") && text.find('}') != std::string_view::npos)
+      return {std::string(text.substr(2, text.find('}') - 2)), text.find('}') + 1};
+    if (!text.starts_with('$')) return {"", 1};
+    std::size_t end = 1;
+    while (end < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[end])) != 0 || text[end] == '_'))
+      ++end;
+    return {std::string(text.substr(1, end - 1)), end};
+  }
+
+  const Setting* find(const std::string& name, const Location& where) {
+    if (const auto found = values_.find(name); found != values_.end()) {
+      bytes_ += found->second.flow_text().size();
+      if (bytes_ > kMaxYamlBytes)
+        throw SettingError(
+            where, fmt::format("past the limit of {} bytes, with parameters filled in", kMaxYamlBytes));
+      return &found->second;
+    }
+    std::vector<std::string> names;
+    for (const auto& entry : values_) names.push_back(entry.first);
+    errors_.emplace_back(where, fmt::format("unknown graph parameter '{}'{}", name, suggestion(name, names)));
+    return nullptr;
+  }
+
+  std::map<std::string, Setting> values_;
+  std::size_t bytes_ = 0;
+  Errors& errors_;
+};
+
+bool sets_node(const Override& given) { return given.key.find('.') != std::string::npos; }
+std::string head_of(const Override& given) { return given.key.substr(0, given.key.find('.')); }
+const Setting& section_for(const Override& given, const Document& document) {
+  return sets_node(given) ? document.nodes : document.params;
+}
+
+bool applies(const Override& given, const Document& document) {
+  return (given.line.empty() || given.line == document.name) &&
+         section_for(given, document).find(head_of(given)) != nullptr;
+}
+
+SettingError unused(const Override& given, const std::vector<Document>& documents) {
+  std::vector<std::string> lines;
+  std::set<std::string> names;
+  for (const Document& document : documents) {
+    lines.push_back(document.name);
+    for (const Setting& key : section_for(given, document).keys) names.insert(key.text);
+  }
+  if (!given.line.empty() && std::ranges::count(lines, given.line) == 0)
+    return {given.value.where,
+            fmt::format("no line is named '{}'{}", given.line, suggestion(given.line, lines))};
+  return {given.value.where,
+          fmt::format("the graph has no {} '{}'{}", sets_node(given) ? "node" : "parameter", head_of(given),
+                      suggestion(head_of(given), {names.begin(), names.end()}))};
+}
+
+void set_node_param(const Override& given, Document& document) {
+  const std::string name = head_of(given);
+  const std::string param = given.key.substr(name.size() + 1);
+  Setting node = *document.nodes.find(name);
+  node.set(Setting::scalar(param, given.value.where), given.value);
+  document.nodes.set(Setting::scalar(name), std::move(node));
+  if (param == "type") document.retyped.insert(name);
+}
+
+}  // namespace
+
+Override Override::parse(const std::string& text) {
+  const auto equals = text.find('=');
+  const std::string target = text.substr(0, equals);
+  const Location where{"--set " + target};
+  if (equals == std::string::npos) throw SettingError(where, "expected KEY=VALUE");
+  const auto colon = target.rfind(':');
+  Override given{.line = colon == std::string::npos ? "" : target.substr(0, colon),
+                 .key = target.substr(colon + 1),
+                 .value = Setting::scalar(text.substr(equals + 1), where)};
+  if (given.value.text.starts_with('[') || given.value.text.starts_with('{')) {
+    Errors errors;
+    given.value = parse_yaml(given.value.text, where.file, errors);
+    if (!errors.empty()) throw SettingError(errors.front());
+  }
+  return given;
+}
+
+void resolve(std::vector<Document>& documents, const std::vector<Override>& overrides, Errors& errors) {
+  std::set<std::string> names;
+  for (Document& document : documents) {
+    const std::string base = document.name;
+    for (int copy = 2; !names.insert(document.name).second; ++copy)
+      document.name = fmt::format("{}-{}", base, copy);
+  }
+  for (const Override& given : overrides)
+    if (std::ranges::none_of(documents, [&](const Document& document) { return applies(given, document); }))
+      errors.push_back(unused(given, documents));
+
+  for (Document& document : documents) {
+    std::vector<const Override*> for_params;
+    std::vector<const Override*> for_nodes;
+    for (const Override& given : overrides)
+      if (applies(given, document)) (sets_node(given) ? for_nodes : for_params).push_back(&given);
+    Substitution(document, for_params, errors).apply(document.nodes);
+    for (const Override* given : for_nodes) set_node_param(*given, document);
+  }
+}
+
+}  // namespace oreflow::core

@@ -1,0 +1,102 @@
+#include "graph/plant.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <oreflow/errors.hpp>
+
+namespace oreflow::core {
+namespace {
+
+void check_claims(const Plant& plant, bool together, Environment& environment, Errors& errors) {
+  std::map<std::filesystem::path, std::string> writers;
+  for (const Graph& line : plant.lines) {
+    if (!together) writers.clear();
+    for (const GraphNode& node : line.nodes) {
+      for (const Setup::Claim& claim : node.setup.claims) {
+        if (claim.path == "/dev/null") continue;
+        const auto added = writers.emplace(canonical_path(claim.path), line.name + "/" + node.name);
+        environment.claimed.insert(added.first->first);
+        if (added.second) continue;
+        errors.emplace_back(
+            claim.where,
+            fmt::format("{}/{} and {} both write {}: give each its own, as with --set {}:output=FILE",
+                        line.name, node.name, added.first->second,
+                        claim.path == "-" ? "standard output" : claim.path, line.name));
+      }
+    }
+  }
+}
+
+Link link_to(const Plant& plant, std::size_t line, const Subscription& subscription, const Location& where) {
+  const Graph& graph = plant.lines[line];
+  Link link{&subscription, line, graph.find_port(Setting::scalar(subscription.port, where))};
+  const bool is_record = graph.output(link.port).type.name == Record::kPortType;
+  const Columns columns = is_record ? graph.nodes[link.port.node].setup.output_columns : Columns();
+  for (const std::string& name : subscription.columns) {
+    const auto found = std::ranges::find(columns, name, &ColumnInfo::name);
+    if (found == columns.end() || found->kind != ColumnKind::number)
+      throw SettingError(where, fmt::format("{}/{} has no number column '{}'{}", graph.name,
+                                            subscription.port, name, suggestion(name, names_of(columns))));
+    link.columns.push_back(found - columns.begin());
+  }
+  return link;
+}
+
+void link_lines(Plant& plant, bool together, Errors& errors) {
+  std::vector<std::string> names;
+  for (const Graph& line : plant.lines) names.push_back(line.name);
+  std::vector<std::set<std::size_t>> follows(names.size());  // itself too, and through other lines
+  for (std::size_t reader = 0; reader < names.size(); ++reader) follows[reader].insert(reader);
+
+  const auto add = [&](std::size_t reader, const Subscription& subscription, const Location& where) {
+    const std::size_t line = std::ranges::find(names, subscription.line) - names.begin();
+    if (line == names.size() && !together) return;
+    if (line == names.size())
+      throw SettingError(where, fmt::format("no line of this run is named '{}'{}", subscription.line,
+                                            suggestion(subscription.line, names)));
+    // On recordings each would wait for the other.
+    if (follows[line].contains(reader))
+      throw SettingError(where,
+                         fmt::format("cycle: line '{}' depends on '{}' itself; combine them in a third line",
+                                     names[line], names[reader]));
+    plant.links.push_back(link_to(plant, line, subscription, where));
+    const std::set<std::size_t> further = follows[line];
+    for (auto& followed : follows)
+      if (followed.contains(reader)) followed.insert(further.begin(), further.end());
+  };
+  for (std::size_t reader = 0; reader < names.size(); ++reader)
+    for (const GraphNode& node : plant.lines[reader].nodes)
+      for (const Subscription& subscription : node.setup.subscriptions)
+        collecting(errors, [&] { add(reader, subscription, node.where); });
+}
+
+void sort_by_place(Errors& errors) {
+  const auto key = [](const SettingError& error) {
+    return std::tuple(std::string_view(error.where.file), error.where.line, error.where.column,
+                      std::string_view(error.what()));
+  };
+  std::ranges::sort(errors, {}, key);
+  errors.erase(std::ranges::unique(errors, {}, key).begin(), errors.end());
+}
+
+}  // namespace
+
+Plant check_plant(const PlantRequest& request, Environment& environment, Errors& errors) {
+  Plant plant;
+  std::vector<Document> documents;
+  for (const std::string& graph : request.graphs)
+    collecting(errors, [&] { documents.push_back(load_document(graph, request.shipped, errors)); });
+  const bool all_read = documents.size() == request.graphs.size();
+  collecting(errors, [&] {
+    resolve(documents, all_read ? request.overrides : std::vector<Override>(), errors);
+    for (const Document& document : documents)
+      plant.lines.push_back(check_graph(document, environment, errors));
+  });
+  check_claims(plant, request.together, environment, errors);
+  if (errors.empty()) link_lines(plant, request.together, errors);
+  sort_by_place(errors);
+  return plant;
+}
+
+}  // namespace oreflow::core

@@ -1,0 +1,159 @@
+#include "graph/wiring.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/depth_first_search.hpp>
+#include <oreflow/errors.hpp>
+
+namespace oreflow::core {
+namespace {
+
+using Kind = InputInfo::Kind;
+
+std::vector<Setting> addresses(const Setting& entry, const char* key) {
+  const Setting* value = entry.find(key);
+  if (value == nullptr || value->kind == Setting::Kind::null) return {};
+  return value->kind == Setting::Kind::list ? value->items : std::vector{*value};
+}
+
+std::string node_of(const Setting& address) { return address.text.substr(0, address.text.find('.')); }
+
+std::string wanted_by(const InputInfo& input) {
+  return input.kind == Kind::layers ? "something to draw" : std::string(input.type.name);
+}
+
+bool takes(const InputInfo& input, const std::vector<Port>& edges, const PortType& type) {
+  if (input.kind == Kind::layers) return type.draw != nullptr;
+  const bool joins = input.kind == Kind::payload && type.name == Record::kPortType;
+  return input.type.name == type.name && (joins || edges.empty());
+}
+
+// " (did you mean 'x'?)" for the outputs that give one of these types.
+std::string candidates(const Graph& graph, const GraphNode& reader, const std::vector<std::string>& types) {
+  std::vector<std::string> names;
+  for (const GraphNode& node : graph.nodes)
+    for (std::size_t i = 0; i < node.outputs.size(); ++i)
+      if (&node != &reader && std::ranges::count(types, node.outputs[i].type.name) > 0)
+        names.push_back(i == 0 ? node.name : node.name + "." + node.outputs[i].name);
+  return suggestion("", names);
+}
+
+void connect(Graph& graph, GraphNode& node, const Setting& address, bool feedback) {
+  const Port port = graph.find_port(address);
+  const PortType& type = graph.output(port).type;
+  std::vector<std::string> wanted;
+  for (std::size_t i = 0; i < node.edges.size(); ++i) {
+    const InputInfo& input = node.type->inputs[i];
+    if ((input.kind == Kind::feedback) != feedback) continue;
+    if (takes(input, node.edges[i], type)) return node.edges[i].push_back(port);
+    wanted.push_back(wanted_by(input));
+  }
+  if (wanted.empty())
+    throw SettingError(address.where, fmt::format("{} takes no {}: remove it", node.type_name,
+                                                  feedback ? "feedback" : "input"));
+  if (std::ranges::count(wanted, type.name) > 0)
+    throw SettingError(address.where, fmt::format("{} takes no further {}: remove '{}'", node.type_name,
+                                                  type.name, address.text));
+  throw SettingError(address.where, fmt::format("mismatched ports: '{}' gives {}, but {} takes {}{}",
+                                                address.text, type.name, node.type_name,
+                                                fmt::join(wanted, " and "), candidates(graph, node, wanted)));
+}
+
+using Dependencies =
+    boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, boost::no_property, const Location*>;
+
+// Edges point from a node to its inputs, so that nodes finish in running order.
+struct OrderVisitor : boost::default_dfs_visitor {
+  const Graph& graph;
+  std::vector<std::size_t>& order;
+  std::vector<std::size_t> path;
+
+  void discover_vertex(std::size_t node, const Dependencies& /*all*/) { path.push_back(node); }
+  void finish_vertex(std::size_t node, const Dependencies& /*all*/) {
+    path.pop_back();
+    order.push_back(node);
+  }
+  void back_edge(Dependencies::edge_descriptor edge, const Dependencies& all) const {
+    const std::size_t first = boost::target(edge, all);
+    std::string cycle = graph.nodes[first].name;
+    for (auto node = path.rbegin(); *node != first; ++node) cycle += " -> " + graph.nodes[*node].name;
+    throw SettingError(*all[edge],
+                       fmt::format("cycle: {} -> {} (to use the value of the sample before, move one "
+                                   "edge from 'in:' to 'feedback:')",
+                                   cycle, graph.nodes[first].name));
+  }
+};
+
+}  // namespace
+
+Port Graph::find_port(const Setting& address) const {
+  std::string text;
+  read(address, text);
+  const std::string node_name = node_of(address);
+  const auto node = std::ranges::find(nodes, node_name, &GraphNode::name);
+  std::vector<std::string> choices;
+  if (node == nodes.end()) {
+    for (const GraphNode& other : nodes) choices.push_back(other.name);
+    throw SettingError(address.where,
+                       fmt::format("unknown node '{}'{}", node_name, suggestion(node_name, choices)));
+  }
+  for (std::size_t i = 0; i < node->outputs.size(); ++i) {
+    if (node->outputs[i].name.empty()) continue;
+    choices.push_back(node_name + "." + node->outputs[i].name);
+    if (text == choices.back() || text == node_name)
+      return {static_cast<std::size_t>(node - nodes.begin()), i};
+  }
+  throw SettingError(address.where,
+                     choices.empty() ? fmt::format("'{}' is a sink and has no output", node_name)
+                                     : fmt::format("unknown output '{}'{}", text, suggestion(text, choices)));
+}
+
+bool wire(Graph& graph, std::size_t position, const Setting& entry, Errors& errors) {
+  GraphNode& node = graph.nodes[position];
+  node.edges.resize(node.type->inputs.size());
+  bool wired = true;
+  for (const bool feedback : {false, true}) {
+    for (const Setting& address : addresses(entry, feedback ? "feedback" : "in")) {
+      const auto from = std::ranges::find(graph.nodes, node_of(address), &GraphNode::name);
+      try {
+        if (from != graph.nodes.end() && !from->node)
+          wired = false;
+        else
+          connect(graph, node, address, feedback);
+      } catch (const SettingError& error) {
+        errors.push_back(error);
+        wired = false;
+      }
+    }
+  }
+  for (std::size_t i = 0; wired && i < node.edges.size(); ++i) {
+    const InputInfo& input = node.type->inputs[i];
+    if (input.kind != Kind::payload || !node.edges[i].empty()) continue;
+    errors.emplace_back(node.where, fmt::format("'{}' needs {} in its 'in:'{}", node.name, input.type.name,
+                                                candidates(graph, node, {wanted_by(input)})));
+    wired = false;
+  }
+  return wired;
+}
+
+std::vector<std::size_t> running_order(const Graph& graph, const Setting& entries) {
+  std::vector<std::vector<Setting>> inputs;
+  for (const Setting& entry : entries.items) inputs.push_back(addresses(entry, "in"));
+  Dependencies dependencies(graph.nodes.size());
+  for (std::size_t node = 0; node < inputs.size(); ++node)
+    for (const Setting& address : inputs[node])
+      if (const Setting* from = entries.find(node_of(address)))
+        boost::add_edge(node, from - entries.items.data(), &address.where, dependencies);
+
+  std::vector<std::size_t> order;
+  std::vector<boost::default_color_type> colours(graph.nodes.size());
+  boost::depth_first_search(dependencies, OrderVisitor{{}, graph, order}, colours.data());
+  std::ranges::stable_partition(order, [&](std::size_t node) {
+    return graph.nodes[node].type != nullptr && graph.nodes[node].type->role == NodeType::Role::source;
+  });
+  return order;
+}
+
+}  // namespace oreflow::core

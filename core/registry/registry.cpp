@@ -1,0 +1,113 @@
+#include "registry/registry.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/dll/shared_library.hpp>
+#include <oreflow/errors.hpp>
+#include <set>
+
+#include "yaml_file.hpp"
+
+namespace oreflow::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_compatible(const std::string& abi, const std::string& toolchain) {
+  if (abi != std::to_string(OREFLOW_ABI_VERSION))
+    throw std::runtime_error(fmt::format("it was built for ABI {} and this program has ABI {}: rebuild it",
+                                         abi, OREFLOW_ABI_VERSION));
+  if (toolchain != OREFLOW_TOOLCHAIN)
+    throw std::runtime_error(fmt::format("it was built with {} and this program with {}: rebuild it",
+                                         toolchain, OREFLOW_TOOLCHAIN));
+}
+
+const Setting& field(const Setting& map, const std::string& key) {
+  const Setting* found = map.find(key);
+  if (found == nullptr) throw std::runtime_error("its manifest lacks '" + key + "'");
+  return *found;
+}
+
+}  // namespace
+
+Registry::Registry(const std::vector<fs::path>& folders, const Log& log) {
+  std::set<fs::path> seen;
+  for (const fs::path& folder : folders) {
+    std::error_code error;
+    if (!seen.insert(fs::weakly_canonical(folder, error)).second) continue;
+    std::set<fs::path> libraries;
+    for (const auto& file : fs::directory_iterator(folder, error))
+      if (file.path().extension() == ".so") libraries.insert(fs::absolute(file.path()));
+    if (error) log(LogLevel::warning, fmt::format("plugin folder {}: {}", folder.string(), error.message()));
+    for (const fs::path& library : libraries) {
+      try {
+        read_manifest(library, log);
+      } catch (const std::exception& problem) {
+        log(LogLevel::warning, fmt::format("skipped plugin {}: {}", library.string(), problem.what()));
+      }
+    }
+  }
+}
+
+void Registry::read_manifest(const fs::path& library, const Log& log) {
+  const fs::path path = fs::path(library).replace_extension(".manifest");
+  if (!fs::exists(path)) throw std::runtime_error("it has no manifest: build it with oreflow_add_plugin()");
+  std::vector<SettingError> duplicates;
+  const Setting manifest = read_yaml_file(path, duplicates);
+  check_compatible(field(manifest, "abi").text, field(manifest, "toolchain").text);
+  for (const Setting& item : field(manifest, "exports").items) {
+    const Key key{field(item, "interface").text, field(item, "name").text};
+    const auto added = entries_.emplace(key, Entry{field(item, "help").text, library});
+    if (!added.second)
+      log(LogLevel::warning, fmt::format("skipped {} of plugin {}: {} has that name already", key.second,
+                                         library.string(), added.first->second.library.string()));
+  }
+}
+
+void Registry::add(const OreflowExport& item) {
+  entries_[{item.interface, item.name}] = {item.help, {}, item.create};
+}
+
+std::vector<std::string> Registry::names(std::string_view interface) const {
+  std::vector<std::string> names;
+  for (const auto& [key, entry] : entries_)
+    if (key.first == interface) names.push_back(key.second);
+  return names;
+}
+
+const Registry::Entry& Registry::entry(std::string_view interface, std::string_view name) const {
+  return entries_.at(Key(interface, name));
+}
+
+void* Registry::create(std::string_view interface, std::string_view name) {
+  const auto found = entries_.find(Key(interface, name));
+  if (found == entries_.end()) return nullptr;
+  Entry& entry = found->second;
+  try {
+    const std::scoped_lock lock(loading_);
+    if (entry.create == nullptr) load(entry.library);
+    if (entry.create == nullptr)
+      throw std::runtime_error(fmt::format("it lacks {}, which its manifest lists", name));
+  } catch (...) {
+    throw std::runtime_error(
+        fmt::format("cannot load plugin {}: {}", entry.library.string(), current_error()));
+  }
+  return entry.create();
+}
+
+void Registry::load(const fs::path& library) {
+  // Never unloaded: payloads, exceptions and thread-local data point into the library's code.
+  const auto mode = boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local |
+                    static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
+  const boost::dll::shared_library opened(library.string(), mode);
+  if (!opened.has("oreflow_plugin")) throw std::runtime_error("it is no oreflow plugin");
+  const OreflowPlugin& plugin = *opened.get<const OreflowPlugin*()>("oreflow_plugin")();
+  const bool same_layout = plugin.abi_version == OREFLOW_ABI_VERSION;
+  check_compatible(std::to_string(plugin.abi_version), same_layout ? plugin.toolchain : "");
+  for (const OreflowExport& item : std::span(plugin.exports, plugin.export_count)) {
+    const auto found = entries_.find({item.interface, item.name});
+    if (found != entries_.end() && found->second.library == library) found->second.create = item.create;
+  }
+}
+
+}  // namespace oreflow::core

@@ -1,0 +1,158 @@
+#include "runtime/flow.hpp"
+
+#include <tbb/concurrent_queue.h>
+#include <tbb/flow_graph.h>
+
+namespace oreflow::core {
+namespace {
+
+namespace flow = tbb::flow;
+using Gate = flow::multifunction_node<Slot*, std::tuple<Slot*>, flow::lightweight>;
+using Worker = flow::function_node<Slot*, Slot*>;
+using OffWorker = flow::async_node<Slot*, Slot*>;
+
+// A step that the next sample waits for.
+struct Handover {
+  std::size_t to;
+  std::optional<std::size_t> feedback_input;
+  std::size_t output = 0;
+};
+
+struct Stage {
+  std::set<std::size_t> inputs;
+  int handovers_in = 0;
+  std::vector<Handover> handovers_out;
+
+  std::optional<Gate> gate;
+  std::optional<Worker> worker;
+  std::optional<OffWorker> off_worker;
+  tbb::concurrent_bounded_queue<Slot*> blocked_work;  // null ends the thread
+  std::jthread thread;
+
+  // The source has admission as its one input.
+  int waits_for() const { return std::max(static_cast<int>(inputs.size()), 1) + handovers_in; }
+  flow::receiver<Slot*>& body() {
+    return worker ? static_cast<flow::receiver<Slot*>&>(*worker) : *off_worker;
+  }
+  flow::receiver<Slot*>& entry() { return gate ? *gate : body(); }
+  flow::sender<Slot*>& exit() { return worker ? static_cast<flow::sender<Slot*>&>(*worker) : *off_worker; }
+};
+
+void plan(const Graph& graph, std::vector<Stage>& stages) {
+  const auto hand_over = [&](std::size_t from, Handover handover) {
+    stages[from].handovers_out.push_back(handover);
+    ++stages[handover.to].handovers_in;
+  };
+  const std::size_t end = graph.nodes.size();
+  for (std::size_t position = 0; position < end; ++position) {
+    const GraphNode& node = graph.nodes[position];
+    std::set<std::size_t>& inputs = stages[position].inputs;
+    for (std::size_t i = 0; i < node.edges.size(); ++i) {
+      for (const Port port : node.edges[i]) {
+        if (node.type->inputs[i].kind == InputInfo::Kind::feedback)
+          hand_over(port.node, {position, i, port.output});
+        else
+          inputs.insert(port.node);
+      }
+    }
+    if (position > 0 && inputs.empty()) inputs.insert(0);
+    if (node.type->stateful) hand_over(position, {position});
+    for (const std::size_t input : inputs) stages[end].inputs.erase(input);
+    stages[end].inputs.insert(position);
+  }
+  hand_over(end, {end});
+}
+
+}  // namespace
+
+struct Flow::Parts {
+  flow::graph graph;
+  std::vector<Stage> stages;
+  std::function<void(Slot&, std::size_t)> step;
+
+  Slot* run(Slot* slot, std::size_t position) {
+    step(*slot, position);
+    for (const Handover& handover : stages[position].handovers_out) {
+      if (handover.feedback_input)
+        slot->next->steps[handover.to].fed_back[*handover.feedback_input] = {
+            slot->steps[position].outputs[handover.output], slot->sample.clip};
+      stages[handover.to].gate->try_put(slot->next);
+    }
+    return slot;
+  }
+
+  void add_own_thread(std::size_t position) {
+    Stage& stage = stages[position];
+    stage.off_worker.emplace(
+        graph, flow::unlimited,
+        [&stage](Slot* slot, OffWorker::gateway_type& /*gateway*/) { stage.blocked_work.push(slot); });
+    stage.thread = std::jthread([this, &stage, position] {
+      Slot* slot = nullptr;
+      for (stage.blocked_work.pop(slot); slot != nullptr; stage.blocked_work.pop(slot))
+        stage.off_worker->gateway().try_put(run(slot, position));
+    });
+  }
+
+  void add(std::size_t position, bool blocks) {
+    Stage& stage = stages[position];
+    if (blocks)
+      add_own_thread(position);
+    else
+      stage.worker.emplace(graph, flow::unlimited,
+                           [this, position](Slot* slot) { return run(slot, position); });
+
+    if (const int count = stage.waits_for(); count > 1) {
+      stage.gate.emplace(graph, flow::unlimited,
+                         [position, count](Slot* slot, Gate::output_ports_type& ports) noexcept {
+                           std::atomic<int>& missing = slot->steps[position].missing;
+                           if (missing.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
+                           missing.store(count, std::memory_order_relaxed);
+                           std::get<0>(ports).try_put(slot);
+                         });
+      flow::make_edge(flow::output_port<0>(*stage.gate), stage.body());
+    }
+    for (const std::size_t input : stage.inputs) flow::make_edge(stages[input].exit(), stage.entry());
+  }
+};
+
+Flow::Flow(const Graph& graph, Scheduler& scheduler, std::function<void(Slot&, std::size_t)> step)
+    : slots_(scheduler.permits_per_line() + 1) {
+  const std::size_t nodes = graph.nodes.size();
+  scheduler.in_arena([&] { parts_ = std::make_unique<Parts>(); });
+  parts_->step = std::move(step);
+  parts_->stages = std::vector<Stage>(nodes + 1);
+  plan(graph, parts_->stages);
+  for (std::size_t i = 0; i <= nodes; ++i) parts_->add(i, i < nodes && graph.nodes[i].type->blocks);
+
+  for (std::size_t s = 0; s < slots_.size(); ++s) {
+    Slot& slot = slots_[s];
+    slot.next = &slots_[(s + 1) % slots_.size()];
+    slot.steps = std::vector<Step>(nodes + 1);
+    for (std::size_t i = 0; i <= nodes; ++i) {
+      const Stage& stage = parts_->stages[i];
+      slot.steps[i].missing = stage.waits_for() - (s == 0 ? stage.handovers_in : 0);
+      if (i == nodes) continue;
+      slot.steps[i].outputs.resize(graph.nodes[i].outputs.size());
+      slot.steps[i].arguments.resize(graph.nodes[i].edges.size());
+      slot.steps[i].fed_back.resize(graph.nodes[i].edges.size());
+    }
+  }
+}
+
+Flow::~Flow() {
+  for (Stage& stage : parts_->stages) {
+    if (!stage.thread.joinable()) continue;
+    stage.blocked_work.push(nullptr);
+    stage.thread.join();
+  }
+  parts_->graph.wait_for_all();
+}
+
+void Flow::start(Pending&& pending) {
+  Slot& slot = slots_[pending.sample.sequence % slots_.size()];
+  slot.sample = std::move(pending.sample);
+  slot.capture = std::move(pending.capture);
+  parts_->stages[0].entry().try_put(&slot);
+}
+
+}  // namespace oreflow::core

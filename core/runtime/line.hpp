@@ -1,0 +1,76 @@
+#pragma once
+
+#include "runtime/flow.hpp"
+#include "runtime/line_report.hpp"
+#include "runtime/node_runner.hpp"
+
+namespace oreflow::core {
+
+// One output of one sample, as seen from outside. The value is null for a skip or an error.
+struct Tapped {
+  const Sample& sample;
+  const Value& value;
+  const Verdict& verdict;
+  bool failed;
+};
+
+// A running graph.
+class Line {
+ public:
+  using Listener = std::function<void(const Tapped&)>;
+  // Listens until it is destroyed, which must be before the line is.
+  using Tap = std::shared_ptr<void>;
+
+  Line(Graph& graph, Scheduler& scheduler);
+  ~Line();
+
+  const Graph& graph() const { return graph_; }
+
+  // Both throw where a node cannot start. No line's sinks should start before every source has.
+  void start_source();
+  void start_other_nodes();
+  // Feeds the graph until the source ends, the line fails or `stop` is called; then finishes the nodes.
+  void run();
+  void stop() { stop_.request_stop(); }
+  // For a line that never ran or will not drain: finishes the nodes that are not stuck.
+  void give_up(const std::string& why);
+
+  // The listener is called on a worker, in the order of the samples, and must be quick.
+  [[nodiscard]] Tap tap(Port port, Listener listener);
+  LineReport report() const;
+  // Of a line that does not end: a node that is running, or else the source.
+  std::string stuck_node() const;
+
+ private:
+  struct Tapping {
+    Port port;
+    Listener listener;
+  };
+
+  void start_nodes(std::size_t count);
+  void feed();
+  void step(Slot& slot, std::size_t position);
+  void retire(Slot& slot);
+  void fail(const std::string& why);
+  void judge();
+  void finish_nodes(bool succeeded);
+  void update_tapped(std::size_t node);
+  int calls_since(std::size_t node, Clock::time_point moment) const;
+
+  Graph& graph_;
+  Scheduler& scheduler_;
+  Scheduler::Queue* queue_ = nullptr;
+  std::deque<NodeRunner> runners_;
+  std::stop_source stop_;
+  std::atomic<bool> failed_{false};
+  std::atomic<bool> reading_{false};
+  std::atomic<std::size_t> started_{0};  // nodes that started and have not finished
+
+  mutable std::mutex report_mutex_;
+  LineReport report_;
+  std::mutex taps_mutex_;
+  std::list<Tapping> taps_;
+  Flow flow_;
+};
+
+}  // namespace oreflow::core

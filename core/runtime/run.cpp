@@ -1,0 +1,72 @@
+#include "runtime/run.hpp"
+
+#include <oreflow/errors.hpp>
+
+namespace oreflow::core {
+namespace {
+
+void pass_on(const Link& link, const Tapped& tapped) {
+  Record chosen;
+  if (const auto* record = static_cast<const Record*>(tapped.value.get()))
+    for (std::size_t i = 0; i < link.columns.size(); ++i) chosen.set(i, (*record)[link.columns[i]]);
+  link.subscription->on_sample(tapped.sample, tapped.value || tapped.failed ? &chosen : nullptr,
+                               tapped.verdict);
+}
+
+}  // namespace
+
+Run::Run(Plant& plant, int threads, Clock::duration stuck_after)
+    : plant_(plant), scheduler_(threads, stuck_after) {
+  for (Graph& graph : plant.lines) lines_.emplace_back(graph, scheduler_);
+  for (const Link& link : plant.links)
+    taps_.push_back(
+        lines_[link.line].tap(link.port, [&link](const Tapped& tapped) { pass_on(link, tapped); }));
+}
+
+Run::~Run() { stop(); }
+
+void Run::start() {
+  try {
+    for (Line& line : lines_) line.start_source();
+    for (Line& line : lines_) line.start_other_nodes();
+  } catch (...) {
+    for (Line& line : lines_) line.give_up(current_error());
+    throw;
+  }
+  const std::scoped_lock lock(mutex_);
+  for (std::size_t i = 0; i < lines_.size(); ++i) {
+    running_.insert(i);
+    threads_.emplace_back([this, i] { run_line(i); });
+  }
+}
+
+void Run::run_line(std::size_t position) {
+  lines_[position].run();
+  for (const Link& link : plant_.links)
+    if (link.line == position) link.subscription->on_end();
+  const std::scoped_lock lock(mutex_);
+  running_.erase(position);
+  line_ended_.notify_all();
+}
+
+bool Run::wait_for(Clock::duration patience) {
+  std::unique_lock lock(mutex_);
+  return line_ended_.wait_for(lock, patience, [&] { return running_.empty(); });
+}
+
+void Run::stop() {
+  for (Line& line : lines_) line.stop();
+}
+
+void Run::give_up() {
+  const std::scoped_lock lock(mutex_);
+  for (const std::size_t i : running_) lines_[i].give_up(lines_[i].stuck_node() + ": did not return in time");
+}
+
+std::vector<LineReport> Run::reports() const {
+  std::vector<LineReport> reports;
+  for (const Line& line : lines_) reports.push_back(line.report());
+  return reports;
+}
+
+}  // namespace oreflow::core

@@ -1,0 +1,94 @@
+#include <cmath>
+#include <deque>
+#include <oreflow/node.hpp>
+
+#include "average.hpp"
+
+namespace oreflow::filters {
+namespace {
+
+struct Window : Node {
+  static constexpr bool kSeesFailures = true;
+  static constexpr double kMaxOverlap = 10'000;
+
+  Param<std::optional<int>> samples{
+      this, "samples", std::nullopt, {1, 1e9}, "length of a window, in samples"};
+  Param<std::optional<double>> seconds{
+      this, "seconds", std::nullopt, {1e-3, 1e9}, "length of a window, in capture time"};
+  Param<std::optional<double>> step{
+      this,
+      "step",
+      std::nullopt,
+      {1e-3, 1e9},
+      "from one window's start to the next, in the same unit; by default its length"};
+  Column used{this, "window_samples", "how many samples went into the average"};
+
+  void prepare(Setup& setup) override {
+    if (samples->has_value() == seconds->has_value()) samples.reject("give either samples or seconds");
+    length_ = *samples ? **samples : **seconds;
+    step_ = step->value_or(length_);
+    if (*samples && step_ != std::round(step_)) step.reject("expected a whole number of samples");
+    if (length_ > kMaxOverlap * step_)
+      step.reject("past the limit of 10000 overlapping windows: take a longer step");
+    columns_ = setup.input_columns;
+    first_mean_ = setup.output_columns.size();
+    for (const ColumnInfo& column : columns_) setup.add_column(column);
+  }
+
+  void reset() override {
+    open_.clear();
+    seen_ = 0;
+    next_window_ = 0;
+  }
+
+  std::optional<Record> operator()(const Record& record, Context& context) {
+    if (*seconds && !context.sample.time_s) {
+      if (context.verdict.quality == Quality::bad) return std::nullopt;
+      throw std::runtime_error("a window in seconds needs times: give the source an fps");
+    }
+    if (seen_ == 0 && *seconds) start_s_ = *context.sample.time_s;
+    constexpr double kRoundingS = 1e-6;
+    const double position =
+        *seconds ? *context.sample.time_s - start_s_ + kRoundingS : static_cast<double>(seen_);
+    ++seen_;
+
+    // After a pause, windows that are over already are never opened.
+    next_window_ = std::max(next_window_, std::floor((position - length_) / step_) + 1);
+    for (; next_window_ * step_ <= position; ++next_window_)
+      open_.push_back({next_window_ * step_ + length_, Average(columns_)});
+    for (Open& window : open_)
+      if (position < window.end) window.average.add(record, context.verdict);
+
+    // Only the sample after it shows that a window in time is complete.
+    const double reached = *seconds ? position : position + 1;
+    std::optional<Record> result;
+    for (; !open_.empty() && open_.front().end <= reached; open_.pop_front()) {
+      const Average& average = open_.front().average;
+      result = Record{{used, average.used()}};
+      result->place(first_mean_, average.mean());
+      context.verdict = average.verdict();
+    }
+    return result;
+  }
+
+ private:
+  struct Open {
+    double end;
+    Average average;
+  };
+
+  Columns columns_;
+  std::size_t first_mean_ = 0;
+  double length_ = 0;
+  double step_ = 0;
+  std::deque<Open> open_;
+  long seen_ = 0;
+  double next_window_ = 0;
+  double start_s_ = 0;
+};
+
+OREFLOW_NODE(Window, "filter.window",
+             "Averages every column over a window of samples or time, and skips until one is full");
+
+}  // namespace
+}  // namespace oreflow::filters
