@@ -70,13 +70,14 @@ struct Health : Node {
  private:
   // Flags only the first fault, since each can cause those after it. Gives whether there was none.
   bool judge_picture(const PictureMeasures& picture, Context& context) const {
+    constexpr double kWashedOut = 185;  // a picture this bright loses its edges before much burns out
     constexpr double kNoiseGrain = 1.2;
     constexpr double kNoiseContrast = 0.1;  // very fine froth is as grainy as noise, but stronger
     const bool only_noise = picture.grain > kNoiseGrain && picture.contrast < kNoiseContrast;
     if (picture.brightness < *min_brightness &&
         (picture.highlights < 2 * *min_brightness || picture.brightness < *min_brightness / 2))
       context.flag(Quality::bad, "too dark");
-    else if (picture.glare_share > *max_glare)
+    else if (picture.glare_share > (picture.brightness > kWashedOut ? *max_glare / 4 : *max_glare))
       context.flag(picture.glare_share > 2 * *max_glare ? Quality::bad : Quality::uncertain, "glare");
     else if (picture.contrast < *min_contrast || (only_noise && *min_contrast > 0))
       context.flag(Quality::bad, "no froth");

@@ -91,7 +91,7 @@ class Proposals {
 
 MotionFrame::MotionFrame(const Frame& source)
     : frame(source),
-      coarse_level(thumbnail_level(source.size())),
+      coarse_level(thumbnail_level(source.size(), source.size())),
       block_level(std::max(coarse_level - 1, 0)) {
   if (std::min(frame.size().width, frame.size().height) < kMinSidePx) return;
   mask = mask_at_level(frame, coarse_level);

@@ -44,7 +44,7 @@ double detail(const Frame& frame, int level) {
 }  // namespace
 
 PictureMeasures measure_picture(const Frame& frame) {
-  const int level = thumbnail_level(frame.size());
+  const int level = thumbnail_level(frame.uncut_size(), frame.size());
   std::array<int, 256> histogram{};
   double count = 0;
   sample(frame, std::max(level - 1, 0),

@@ -1,6 +1,7 @@
 #include "scene_watch.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
@@ -11,19 +12,20 @@ namespace {
 
 constexpr int kMinThumbnailSide = 16;
 constexpr int kMemorySteps = 256;
-constexpr double kRenewal = 0.5;  // change over time, as a share of that from bubble to bubble
+constexpr double kStepRenewal = 0.45;
 
-// Page's cumulative sum: each step adds ln(kQuietChange / change) to a cell's stillness. The top of a
+// Page's cumulative sum: each step adds ln(quiet / change) to a cell's stillness. The top of a
 // large bubble is quiet too, but moves on before the sum reaches kStill.
-constexpr float kQuietChange = 0.27F;
-constexpr float kLeastChange = 0.03F;
-constexpr float kLeastBurntOutChange = 0.15F;  // a burnt-out highlight hides its own movement
+constexpr float kQuietChange = 0.28F;
+constexpr float kMostEvidence = 2.2F;
+constexpr float kMostBurntOutEvidence = 0.6F;  // a burnt-out highlight hides its own movement
 constexpr float kStill = 6;
 constexpr float kMostStillness = 8;  // so that a wiped lens is good again within a few steps
 constexpr int kBurntOut = 240;
 
 constexpr float kHousingChange = 0.4F;
 constexpr double kLeastHousingShare = 0.04;
+constexpr double kSteadyEdge = 0.7;  // squared mean over mean square
 constexpr double kLeastUsualMatch = 0.5;
 
 cv::Mat shrunk(const cv::Mat& picture, cv::Size size) {
@@ -35,23 +37,26 @@ cv::Mat shrunk(const cv::Mat& picture, cv::Size size) {
   return result;
 }
 
-// Whether the froth has moved by a good part of a bubble.
-bool is_renewed(const cv::Mat& before, const cv::Mat& after, const cv::Mat& region) {
-  constexpr int kApart = 4;
+// The change over time as a share of that from bubble to bubble: 1 once the froth has moved by a bubble.
+double renewal_of(const cv::Mat& before, const cv::Mat& after, const cv::Mat& region) {
+  constexpr int kApart = 8;
   const cv::Rect part(0, 0, after.cols - kApart, after.rows - kApart);
   const auto distance = [&](const cv::Mat& other) {
     cv::Mat difference;
     cv::absdiff(after(part), other, difference);
     return cv::sum(difference & region(part))[0];
   };
-  return distance(before(part)) > kRenewal * distance(after(part + cv::Point(kApart, kApart)));
+  return std::min(distance(before(part)) / (distance(after(part + cv::Point(kApart, kApart))) + 1), 1.0);
 }
 
+// Clipped, so that one highlight beside the rim cannot outweigh it.
 cv::Mat edges_of(const cv::Mat& thumbnail) {
+  constexpr double kClip = 6;
+  cv::Mat smooth;
   cv::Mat edges;
-  cv::blur(thumbnail, edges, {5, 5}, {-1, -1}, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
-  cv::subtract(thumbnail, edges, edges, cv::noArray(), CV_32F);
-  return edges;
+  cv::blur(thumbnail, smooth, {5, 5}, {-1, -1}, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
+  cv::subtract(thumbnail, smooth, edges, cv::noArray(), CV_32F);
+  return cv::min(cv::max(edges, -kClip), kClip);
 }
 
 double correlation(const cv::Mat& a, const cv::Mat& b, const cv::Mat& mask) {
@@ -62,7 +67,7 @@ double correlation(const cv::Mat& a, const cv::Mat& b, const cv::Mat& mask) {
 
 }  // namespace
 
-SceneWatch::SceneWatch(const Frame& first) : level_(thumbnail_level(first.size())) {
+SceneWatch::SceneWatch(const Frame& first) : level_(thumbnail_level(first.uncut_size(), first.size())) {
   const cv::Size size = first.gray_level(level_).size();
   if (std::min(size.width, size.height) < kMinThumbnailSide) return;
   region_ = mask_at_level(first, level_);
@@ -72,12 +77,14 @@ SceneWatch::SceneWatch(const Frame& first) : level_(thumbnail_level(first.size()
   stillness_ = cv::Mat_<float>(inside_.size(), 0.0F);
   dirt_ = cv::Mat_<uint8_t>::zeros(inside_.size());
   usual_edges_ = edges_of(last_step_.thumbnail);
+  usual_squares_ = usual_edges_.mul(usual_edges_);
 }
 
 void SceneWatch::observe(const Frame& frame) {
   if (region_.empty()) return;
   const cv::Mat& thumbnail = frame.gray_level(level_);
-  const bool renewed = is_renewed(last_step_.thumbnail, thumbnail, region_);
+  const double renewal = renewal_of(last_step_.thumbnail, thumbnail, region_);
+  const bool renewed = renewal > kStepRenewal;
   if (!renewed && landmarks_.empty()) return;
 
   const cv::Mat edges = edges_of(thumbnail);
@@ -87,7 +94,7 @@ void SceneWatch::observe(const Frame& frame) {
     if (camera_moved_) return;
     if (renewed) usual_match_ = usual_match_ == 0 ? match : std::lerp(usual_match_, match, 0.1);
   }
-  if (renewed) learn(view_of(frame), edges);
+  if (renewed) learn(view_of(frame), edges, renewal);
 }
 
 SceneWatch::View SceneWatch::view_of(const Frame& frame) const {
@@ -111,24 +118,29 @@ cv::Mat SceneWatch::relative_change(const cv::Mat& before, const cv::Mat& after)
   return change * (cv::sum(weights)[0] / (change.dot(weights) + 1));
 }
 
-void SceneWatch::learn(const View& view, const cv::Mat& edges) {
+void SceneWatch::learn(const View& view, const cv::Mat& edges, double renewal) {
   const cv::Mat_<float> change = relative_change(last_step_.thumbnail, view.thumbnail);
   const cv::Mat_<float> slope_change = relative_change(last_step_.slopes, view.slopes);
   last_step_ = view;
   steps_ = std::min(steps_ + 1, kMemorySteps);
   const float rate = 1 / static_cast<float>(steps_);
   cv::accumulateWeighted(edges, usual_edges_, 1.0 / (steps_ + 1));
+  cv::accumulateWeighted(edges.mul(edges), usual_squares_, 1.0 / (steps_ + 1));
 
+  // After a short step, more of the ordinary froth is quiet.
+  const auto quiet = static_cast<float>(kQuietChange * std::pow(renewal, 1.3));
   bool any_still = false;
   for (int y = 0; y < inside_.rows; ++y) {
     for (int x = 0; x < inside_.cols; ++x) {
       if (inside_(y, x) == 0) continue;
-      const float least =
-          view.thumbnail.at<uint8_t>(2 * y, 2 * x) >= kBurntOut ? kLeastBurntOutChange : kLeastChange;
-      const float seen = std::max(std::min(change(y, x), slope_change(y, x)), least);
+      const float seen = std::min(change(y, x), slope_change(y, x));
       float& stillness = stillness_(y, x);
-      if (stillness > 0 || seen < kQuietChange)
-        stillness = std::clamp(stillness + std::log(kQuietChange / seen), 0.0F, kMostStillness);
+      if (stillness > 0 || seen < quiet) {
+        const bool burnt_out = view.thumbnail.at<uint8_t>(2 * y, 2 * x) >= kBurntOut;
+        const float evidence = std::min(std::log(quiet / (seen + FLT_EPSILON)),
+                                        burnt_out ? kMostBurntOutEvidence : kMostEvidence);
+        stillness = std::clamp(stillness + evidence, 0.0F, kMostStillness);
+      }
       any_still |= stillness >= kStill;
       // Dirt must not grow into the housing by staying long enough.
       if (dirt_(y, x) == 0) usual_change_(y, x) += (seen - usual_change_(y, x)) * rate;
@@ -150,13 +162,14 @@ void SceneWatch::find_housing_and_dirt() {
   const cv::Mat housing = quiet(cv::Rect({1, 1}, inside_.size())) == kReached;
   const cv::Mat still = stillness_ >= kStill;
   const double cells = cv::countNonZero(inside_);
-  dirt_ = still & ~housing;
+  // The housing shades the froth beside it, and its rim has the strongest edges.
+  cv::Mat surround;
+  cv::dilate(still & housing, surround, cv::Mat(), {-1, -1}, 3);
+  dirt_ = still & ~housing & ~surround;
   dirt_share_ = cv::countNonZero(dirt_) / cells;
-
-  cv::Mat fixed = still & housing;
-  if (cv::countNonZero(fixed) < kLeastHousingShare * cells) return;
-  cv::dilate(fixed, fixed, cv::Mat(), {-1, -1}, 2);  // out to the rim, which has the strongest edges
-  cv::resize(fixed & inside_, landmarks_, region_.size(), 0, 0, cv::INTER_NEAREST);
+  if (cv::countNonZero(still & housing) < kLeastHousingShare * cells) return;
+  cv::resize(surround & inside_, landmarks_, region_.size(), 0, 0, cv::INTER_NEAREST);
+  landmarks_ &= usual_edges_.mul(usual_edges_) > kSteadyEdge * usual_squares_;
 }
 
 }  // namespace oreflow::features

@@ -26,7 +26,7 @@ class SceneWatch {
 
   View view_of(const Frame& frame) const;
   cv::Mat relative_change(const cv::Mat& before, const cv::Mat& after) const;
-  void learn(const View& view, const cv::Mat& edges);
+  void learn(const View& view, const cv::Mat& edges, double renewal);
   void find_housing_and_dirt();
 
   int level_;
@@ -41,7 +41,8 @@ class SceneWatch {
   cv::Mat_<uint8_t> dirt_;
 
   cv::Mat usual_edges_;  // of the thumbnail
-  cv::Mat landmarks_;    // a mask of the housing and its rim; empty where there is none
+  cv::Mat usual_squares_;
+  cv::Mat landmarks_;  // a mask of the steady edges of the housing; empty where there is none
   double usual_match_ = 0;
 
   double dirt_share_ = 0;

@@ -4,12 +4,12 @@
 
 namespace oreflow::features {
 
-int thumbnail_level(cv::Size size) {
+int thumbnail_level(cv::Size whole, cv::Size part) {
   constexpr int kMaxArea = 12000;
   constexpr int kMinSide = 16;
   int level = 0;
-  while ((size.width >> level) * (size.height >> level) > kMaxArea &&
-         std::min(size.width, size.height) >> (level + 1) >= kMinSide)
+  while ((whole.width >> level) * (whole.height >> level) > kMaxArea &&
+         std::min(part.width, part.height) >> (level + 1) >= kMinSide)
     ++level;
   return level;
 }

@@ -6,8 +6,9 @@
 
 namespace oreflow::features {
 
-// The grey level of at most 12,000 pixels: 3, of 100x75, for an 800x600 frame.
-int thumbnail_level(cv::Size size);
+// The first grey level at which `whole` has at most 12,000 pixels (3, of 100x75, for 800x600), or the
+// last at which `part` keeps 16 a side.
+int thumbnail_level(cv::Size whole, cv::Size part);
 
 // The region of interest at a grey level, as 0 and 255. Never empty.
 cv::Mat mask_at_level(const Frame& frame, int level);
