@@ -1,0 +1,13 @@
+#pragma once
+
+#include <utility>
+
+#include "imageio/formats.hpp"
+
+namespace oreflow::pictures {
+
+// Width and height from the header of a TIFF, BMP, WebP or PNM file. Throws where it is incomplete.
+// OpenCV has no way to ask before it allocates.
+std::pair<long, long> declared_size(imageio::Bytes content);
+
+}  // namespace oreflow::pictures

@@ -1,0 +1,59 @@
+#include "timezone/time_zone.hpp"
+
+#include <date/tz.h>
+#include <fmt/format.h>
+
+#include <oreflow/errors.hpp>
+
+namespace oreflow {
+namespace {
+
+const date::time_zone* machine_zone() {
+  try {
+    const char* name = std::getenv("TZ");
+    return name == nullptr ? date::current_zone() : date::locate_zone(name + (*name == ':' ? 1 : 0));
+  } catch (const std::runtime_error&) {
+    return nullptr;
+  }
+}
+
+std::chrono::seconds whole(double time_s) { return std::chrono::seconds(std::llround(std::floor(time_s))); }
+
+}  // namespace
+
+TimeZone::TimeZone(const Param<std::string>& name) {
+  if (name->empty()) return;
+  std::vector<std::string> known;
+  for (const date::time_zone& zone : date::get_tzdb().zones) {
+    if (zone.name() == *name) named_ = &zone;
+    known.push_back(zone.name());
+  }
+  if (named_ == nullptr) name.reject("unknown time zone '" + *name + "'" + suggestion(*name, known));
+}
+
+const date::time_zone* TimeZone::zone() const {
+  if (named_ != nullptr) return named_;
+  static const date::time_zone* const kMachine = machine_zone();  // late, as it reads the database
+  return kMachine;
+}
+
+double TimeZone::unix_time_s(double clock_s) const {
+  if (zone() == nullptr) return clock_s;
+  return clock_s - zone()->get_info(date::local_seconds(whole(clock_s))).first.offset.count();
+}
+
+std::string TimeZone::text(double unix_time_s) const {
+  const long offset_s =
+      zone() == nullptr ? 0 : zone()->get_info(date::sys_seconds(whole(unix_time_s))).offset.count();
+  const date::sys_time<std::chrono::milliseconds> clock(
+      std::chrono::milliseconds(std::llround(unix_time_s * 1000) + offset_s * 1000));
+  const auto midnight = date::floor<date::days>(clock);
+  const date::year_month_day day(midnight);
+  const date::hh_mm_ss time(clock - midnight);
+  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}{}{:02}:{:02}", int{day.year()},
+                     unsigned{day.month()}, unsigned{day.day()}, time.hours().count(), time.minutes().count(),
+                     time.seconds().count(), time.subseconds().count(), offset_s < 0 ? '-' : '+',
+                     std::abs(offset_s) / 3600, std::abs(offset_s) / 60 % 60);
+}
+
+}  // namespace oreflow

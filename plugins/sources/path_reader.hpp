@@ -1,0 +1,50 @@
+#pragma once
+
+#include <oreflow/frame_reader.hpp>
+
+#include "imageio/services.hpp"
+#include "listing.hpp"
+#include "still_loader.hpp"
+#include "timezone/time_zone.hpp"
+
+namespace oreflow::sources {
+
+// Reads a picture, a video, or a folder of them.
+class PathReader : public FrameReader {
+ public:
+  struct Options {
+    std::optional<double> fps;
+    std::optional<int> bit_depth;
+    TimeZone zone;
+  };
+
+  explicit PathReader(const Options& options) : options_(options) {}
+
+  Description configure(const std::string& uri, Host& host) override;
+  SourceInfo open() override;
+  std::optional<Capture<MakeShot>> read(const std::stop_token& stop) override;
+
+  // Whether the last capture may be predicted from a damaged video frame.
+  bool follows_damage() const { return follows_damage_; }
+
+ private:
+  std::optional<std::uint64_t> count_frames() const;
+  bool names_tell_time(const Clip& clip) const;
+  std::optional<Capture<MakeShot>> read_still(const Clip& clip);
+  std::optional<Capture<MakeShot>> read_video(const Clip& clip);
+  std::optional<imageio::VideoFrame> next_video_frame(const Clip& clip);
+  Stamp stamp(const Clip& clip, const Clip::File& file) const;
+
+  Options options_;
+  std::string input_;
+  Host* host_ = nullptr;
+  std::optional<StillLoader> loader_;
+  Listing listing_;
+  std::size_t clip_ = 0;
+  std::size_t position_ = 0;  // in the clip
+  bool timed_by_name_ = false;
+  bool follows_damage_ = false;
+  std::unique_ptr<imageio::VideoReader> video_;
+};
+
+}  // namespace oreflow::sources

@@ -1,0 +1,216 @@
+#include <deque>
+#include <filesystem>
+#include <oreflow/frame.hpp>
+#include <set>
+#include <utility>
+
+#include "imageio/services.hpp"
+#include "picture.hpp"
+
+namespace oreflow::video {
+namespace {
+
+using imageio::VideoFrame;
+
+// Containers of footage. Left out are those that name other files (playlists) or render text.
+constexpr const char* kContainers =
+    "mov,avi,matroska,mpegts,mpeg,asf,flv,mxf,ogg,nut,dv,dhav,gif,ivf,yuv4mpegpipe,mpjpeg,mjpeg,jpeg_pipe,"
+    "h264,hevc,m4v,mpegvideo";
+// These hold no times, and FFmpeg makes them up at 25 frames a second.
+constexpr const char* kBareStreams = "mpjpeg,mjpeg,jpeg_pipe,h264,hevc";
+
+// Times from 0 that always rise, also over missing stamps and a recorder's restart.
+class Timeline {
+ public:
+  Timeline(AVRational tick_s, std::int64_t interval) : tick_s_(tick_s), interval_(interval) {}
+
+  double next(std::int64_t stamp) {
+    const bool known = stamp != AV_NOPTS_VALUE;
+    double ticks = last_ ? *last_ + interval_ : 0;
+    if (known && (!origin_ || seconds(ticks - (stamp - *origin_)) > kRestartS)) origin_ = stamp - ticks;
+    if (known && last_ && stamp - *origin_ > *last_) {
+      ticks = stamp - *origin_;
+      interval_ = std::min(ticks - *last_, 2 * interval_);
+    }
+    last_ = ticks;
+    return seconds(ticks);
+  }
+
+ private:
+  static constexpr double kRestartS = 1;
+
+  double seconds(double ticks) const { return ticks * tick_s_.num / tick_s_.den; }
+
+  AVRational tick_s_;
+  double interval_;
+  std::optional<double> origin_;
+  std::optional<double> last_;
+};
+
+class Reader : public imageio::VideoReader {
+ public:
+  std::optional<std::uint64_t> open(const std::string& path) override {
+    silence_log();
+    open_container(path);
+    open_decoder();
+    const bool bare = av_match_name(file_->iformat->name, kBareStreams) != 0;
+    const AVRational rate = av_guess_frame_rate(file_.get(), stream_, nullptr);
+    const bool has_rate = rate.num > 0 && rate.den > 0;
+    interval_ = has_rate ? std::max<std::int64_t>(av_rescale_q(1, av_inv_q(rate), stream_->time_base), 1) : 1;
+    if (!bare) timeline_.emplace(stream_->time_base, interval_);
+    if (stream_->nb_frames > 0) return stream_->nb_frames;
+    if (!has_rate || file_->duration <= 0) return std::nullopt;
+    return av_rescale_q(file_->duration, AV_TIME_BASE_Q, av_inv_q(rate));
+  }
+
+  std::optional<VideoFrame> read() override {
+    while (ready_.empty() && !ended_) decode_packet();
+    if (ready_.empty()) return std::nullopt;
+    VideoFrame frame = std::move(ready_.front());
+    ready_.pop_front();
+    return frame;
+  }
+
+ private:
+  void open_container(const std::string& path) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (error)
+      throw std::runtime_error(error == std::errc::not_supported ? "not a regular file" : error.message());
+    if (size == 0) throw std::runtime_error("the file is empty");
+    AVDictionary* options = nullptr;
+    av_dict_set(&options, "protocol_whitelist", "file", 0);
+    av_dict_set(&options, "format_whitelist", kContainers, 0);
+    AVFormatContext* file = nullptr;
+    const int status = avformat_open_input(&file, file_url(path).c_str(), nullptr, &options);
+    av_dict_free(&options);
+    file_.reset(file);
+    if (status == AVERROR_INVALIDDATA || status == AVERROR(EINVAL) || status == AVERROR_EOF)
+      throw std::runtime_error("not a video in a known format, or one cut short before its index");
+    check(status);
+    find_stream();
+  }
+
+  void find_stream() {
+    std::vector<AVDictionary*> limits(file_->nb_streams);
+    for (AVDictionary*& limit : limits) av_dict_set_int(&limit, "max_pixels", Frame::kMaxPixels, 0);
+    const int status = avformat_find_stream_info(file_.get(), limits.empty() ? nullptr : limits.data());
+    for (AVDictionary*& limit : limits) av_dict_free(&limit);
+    check(status, "the video cannot be read: ");
+    const int index = av_find_best_stream(file_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+    if (index < 0) throw std::runtime_error("the file holds no video");
+    stream_ = file_->streams[index];
+    orientation_ = orientation_of(*stream_);
+  }
+
+  void open_decoder() {
+    const AVCodecParameters& coding = *stream_->codecpar;
+    if (coding.width > 0) Frame::check_size(coding.width, coding.height);
+    const AVCodec* codec = avcodec_find_decoder(coding.codec_id);
+    if (codec == nullptr) throw std::runtime_error("the video's codec is not supported");
+    decoder_ = own(avcodec_alloc_context3(codec));
+    check(avcodec_parameters_to_context(decoder_.get(), &coding));
+    decoder_->pkt_timebase = stream_->time_base;
+    decoder_->max_pixels = Frame::kMaxPixels;
+    decoder_->thread_count = 1;  // with more, what is concealed depends on timing
+    // Motion JPEG's decoder otherwise passes a half-decoded picture as good.
+    if (coding.codec_id == AV_CODEC_ID_MJPEG) decoder_->err_recognition |= AV_EF_EXPLODE;
+    check(avcodec_open2(decoder_.get(), codec, nullptr), "the video cannot be decoded: ");
+  }
+
+  void decode_packet() {
+    const Owned<AVPacket> packet = own(av_packet_alloc());
+    if (const int status = av_read_frame(file_.get(), packet.get()); status < 0) return end(status);
+    const std::int64_t stamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+    if (stamp != AV_NOPTS_VALUE)
+      reached_s_ = std::max(reached_s_, (static_cast<double>(stamp) + packet->duration) *
+                                            av_q2d(file_->streams[packet->stream_index]->time_base));
+    if (packet->stream_index != stream_->index || packet->size == 0) return;
+    if (failed_) lost_.insert(*std::exchange(failed_, std::nullopt));
+    if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 || avcodec_send_packet(decoder_.get(), packet.get()) < 0) {
+      failed_ = stamp;
+      damaged_ = true;
+      return;
+    }
+    receive_frames();
+  }
+
+  void receive_frames() {
+    while (true) {
+      const std::shared_ptr<AVFrame> frame = own(av_frame_alloc());
+      const int status = avcodec_receive_frame(decoder_.get(), frame.get());
+      if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
+      if (status < 0) return add_bad(AV_NOPTS_VALUE, kDamaged);
+      const std::int64_t stamp = frame->best_effort_timestamp;
+      // Frames leave the decoder in another order than their packets entered it.
+      while (!lost_.empty() && *lost_.begin() < stamp)
+        add_bad(lost_.extract(lost_.begin()).value(), kDamaged);
+      if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
+        lost_.erase(stamp);
+        add_bad(stamp, kDamaged);
+        continue;
+      }
+      if (frame->key_frame != 0) damaged_ = false;
+      ready_.push_back({time_of(stamp), damaged_,
+                        [frame, turn = orientation_] { return imageio::upright(to_bgr(*frame), turn); }});
+    }
+  }
+
+  void end(int status) {
+    ended_ = true;
+    const bool cut = failed_ || status != AVERROR_EOF || ends_early();
+    avcodec_send_packet(decoder_.get(), nullptr);
+    receive_frames();
+    for (const std::int64_t stamp : lost_) add_bad(stamp, kDamaged);
+    if (!cut) return;
+    // One sample stands for all that is missing, the torn frame included.
+    add_bad(AV_NOPTS_VALUE, status == AVERROR_EOF || status == AVERROR_INVALIDDATA
+                                ? "the video is truncated"
+                                : "the rest of the video cannot be read: " + error_text(status));
+  }
+
+  // Whether the container promised more than the file held.
+  bool ends_early() const {
+    const int last = avformat_index_get_entries_count(stream_) - 1;
+    if (const AVIndexEntry* entry = avformat_index_get_entry(stream_, last);
+        entry != nullptr && entry->pos + entry->size > avio_size(file_->pb))
+      return true;
+    constexpr double kSlackS = 0.1;
+    const double tick_s = av_q2d(stream_->time_base);
+    double promised_s = 0;
+    if (av_match_name("avi", file_->iformat->name) != 0) promised_s = stream_->nb_frames * tick_s;
+    if (av_match_name("matroska", file_->iformat->name) != 0 &&
+        file_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM)
+      promised_s = file_->duration * av_q2d(AV_TIME_BASE_Q);
+    return reached_s_ + kSlackS + interval_ * tick_s < promised_s;
+  }
+
+  void add_bad(std::int64_t stamp, const std::string& cause) {
+    damaged_ = true;
+    ready_.push_back({time_of(stamp), false, [cause]() -> cv::Mat { throw std::runtime_error(cause); }});
+  }
+
+  std::optional<double> time_of(std::int64_t stamp) {
+    return timeline_ ? std::optional(timeline_->next(stamp)) : std::nullopt;
+  }
+
+  static constexpr const char* kDamaged = "the frame is damaged";
+
+  Owned<AVFormatContext> file_;
+  Owned<AVCodecContext> decoder_;
+  AVStream* stream_ = nullptr;
+  imageio::Orientation orientation_;
+  std::optional<Timeline> timeline_;
+  std::int64_t interval_ = 1;  // the usual one between frames, in the stream's ticks
+  std::deque<VideoFrame> ready_;
+  std::multiset<std::int64_t> lost_;    // stamps of packets that gave no frame
+  std::optional<std::int64_t> failed_;  // that of the latest packet, which may be where the file is cut
+  double reached_s_ = 0;
+  bool damaged_ = false;  // since the last key frame
+  bool ended_ = false;
+};
+
+OREFLOW_SERVICE(Reader, Reader::kName, "Reads video files with FFmpeg");
+
+}  // namespace
+}  // namespace oreflow::video
