@@ -29,7 +29,7 @@ HWY_INLINE V burn_out(V value) {
 // `sharp` and `soft` can be read one pixel before each row and kRowSlack + 1 past it.
 void develop(const cv::Mat1f& sharp, const cv::Mat1f& soft, const Scene& scene, cv::Mat& picture) {
   constexpr int kTile = Textures::kTile;
-  const Look& look = scene.look;
+  const Look look = scene.look;  // a copy, which vector stores cannot alias
   const cv::Mat1f& white_noise = textures().white;
   const cv::Point2f half = cv::Point2f(cv::Point(scene.size)) / 2;
   const cv::Point2f far_side(std::cos(look.defocus_rad), std::sin(look.defocus_rad));
@@ -58,6 +58,7 @@ void develop(const cv::Mat1f& sharp, const cv::Mat1f& soft, const Scene& scene, 
       const V brightness = saturate((value - all(look.film)) * all(3));
       const V grain = load(noise[3] + x % kRun);
       std::array<hn::Vec<decltype(bytes)>, 3> channels{};
+#pragma GCC unroll 3
       for (int c = 0; c < 3; ++c) {
         const V tint = blend(all(look.dark_tint[c]), all(look.bright_tint[c]), brightness) +
                        right * all(look.cast_slope[c]);
@@ -111,7 +112,7 @@ void add_motion_blur(cv::Mat1f& radiance, const Scene& scene) {
 
 cv::Mat photograph(const cv::Mat1f& radiance, const Scene& scene) {
   cv::Mat1f padded;
-  cv::copyMakeBorder(radiance, padded, 0, 0, 1, kRowSlack + 1, cv::BORDER_REFLECT_101);
+  cv::copyMakeBorder(radiance, padded, 0, 0, 1, kRowSlack + 1, cv::BORDER_REFLECT_101 | cv::BORDER_ISOLATED);
   add_motion_blur(padded, scene);
   cv::Mat1f sharp;
   blur(padded, sharp, scene.look.blur_px);

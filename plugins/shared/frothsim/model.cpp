@@ -15,11 +15,15 @@ constexpr double kTicksPerS = 25;  // sway and surge go by frames, as speed does
 /// The size of the finest froth that keeps a frame's bubbles countable in 16 bits.
 float finest_countable_px(cv::Size size) { return std::sqrt(static_cast<float>(size.area()) / 3e4F); }
 
-/// Of the area that larger bubbles left, the share that those from `low` to `high` deviations above
-/// the median log size take.
-float share_of_rest(float low, float high) {
-  const auto below = [](float z) { return std::erfc(-z / std::numbers::sqrt2_v<float>); };
-  return high < -5 ? 1 : 1 - below(low) / below(high);
+/// The share of the surface in bubbles below a diameter: two log-normals, the bulk and the fines.
+float share_below(float diameter_px, const Froth& froth, const Locality& locality) {
+  const auto log_normal = [&](float median_px, float sigma) {
+    return std::erfc(std::log(median_px / diameter_px) / (sigma * std::numbers::sqrt2_v<float>)) / 2;
+  };
+  const float fines = std::min(0.9F, froth.fines * std::exp(-locality.log_size));
+  const float fine_px = std::min(froth.size_px, 2.7F * froth.finest_px * std::exp(0.5F * locality.log_size));
+  return (1 - fines) * log_normal(froth.size_px * std::exp(locality.log_size), froth.spread) +
+         fines * log_normal(fine_px, 0.45F);
 }
 
 cv::Rect cells_over(const cv::Rect2d& area, double margin_px, double cell_px) {
@@ -167,9 +171,11 @@ Model::Cell Model::pack(const Layer& layer, cv::Point cell) {
   const bool uniform = layer.cell_px < 20 + 0.6 * froth_.size_px;
   Locality locality = locality_at(corner + side / 2, froth_, seed_);
   const auto darts_due = [&] {
-    const float high = (std::log(2 * layer.radius / froth_.size_px) - locality.log_size) / froth_.spread;
-    const float share = share_of_rest(high - std::log(kLayerRatio) / froth_.spread, high);
-    return finest ? kDarts : kBubblesToCover * share * (1 + 4 * share);
+    if (finest) return static_cast<float>(kDarts);
+    // Of the area that larger bubbles have left, this layer's share. Many darts miss in a crowd.
+    const float left = share_below(2 * layer.radius, froth_, locality) + 1e-6F;
+    const float share = 1 - share_below(2 * layer.radius / kLayerRatio, froth_, locality) / left;
+    return std::min<float>(kDarts, kBubblesToCover * share * (1 + 3 * share));
   };
   const int darts = uniform ? random_.count(darts_due()) : kDarts;
 

@@ -31,7 +31,8 @@ Locality locality_at(cv::Point2d place, const Froth& froth, std::uint64_t seed) 
   const auto field = [&](std::uint64_t which, double scale) {
     return value_noise(mix(seed, which), (0.8 * p.x + 0.6 * p.y) * scale, (0.8 * p.y - 0.6 * p.x) * scale);
   };
-  const cv::Point2f eddy{field(1, 1.3), field(2, 1.3)};
+  cv::Point2f eddy{field(1, 1.3), field(2, 1.3)};
+  eddy *= eddy.dot(eddy);  // most froth is round, and a few streaks are drawn far out
   return {.log_size = froth.patchiness * field(0, 1),
           .loading = field(3, 0.8),
           .height = 0.6F * field(4, 1.2) + 0.4F * field(5, 3.1),
@@ -51,17 +52,17 @@ bool is_bare(cv::Point2d place, const Froth& froth, std::uint64_t seed) {
 
 void dress(Bubble& bubble, const Locality& locality, const Froth& froth, Random& random) {
   const cv::Point2f drag =
-      locality.drag + cv::Point2f{random.normal(), random.normal()} * (0.55F * froth.elongation);
+      locality.drag + cv::Point2f{random.normal(), random.normal()} * (0.45F * froth.elongation);
   bubble.stretch = std::min(kLongestStretch, std::exp(std::sqrt(drag.dot(drag))));
   bubble.axis = unit(0.5F * std::atan2(drag.y, drag.x));
   bubble.bend = random.within(0.04F + 0.6F * (bubble.stretch - 1));
   bubble.taper = random.within(std::min(0.45F, 0.1F + 2 * froth.elongation));
-  bubble.tilt = locality.tilt + cv::Point2f{random.normal(), random.normal()} * 0.05F;
+  bubble.tilt = locality.tilt + cv::Point2f{random.normal(), random.normal()} * 0.06F;
   bubble.height = std::clamp(locality.height + 0.25F * random.normal(), -1.F, 1.F);
   // The same mineral is spread over more film as a bubble grows, so large ones are the clearest.
-  const float growth = std::min(1.6F, 0.4F + 1.6F * bubble.radius / froth.size_px);
+  const float growth = std::min(1.6F, 0.45F + 1.4F * bubble.radius / froth.size_px);
   const float bald = (1 - froth.loading) * growth * std::exp(0.6F * locality.loading);
-  bubble.loading = std::max(0.F, 1 - bald * random.factor(0.45F));
+  bubble.loading = std::exp(-1.2F * bald * random.factor(0.5F));
   bubble.seed = random.bits();
 }
 

@@ -11,14 +11,18 @@ namespace {
 
 constexpr int kLeastVisiblePx = 8;
 
-/// Hides all but a round opening behind a dull, still hood.
-void add_hood(Surface& surface, const Scene& scene) {
+/// Whether a pixel is in the frame, and not behind the hood.
+bool in_sight(const Scene& scene, int x, int y) {
+  if (!cv::Rect({}, scene.size).contains({x, y})) return false;
   const float opening_px = scene.look.hood * static_cast<float>(scene.size.width) / 2;
-  const cv::Point2f middle = cv::Point2f(cv::Point(scene.size)) / 2;
+  const cv::Point2f out = cv::Point2f(cv::Point(x, y)) - cv::Point2f(cv::Point(scene.size)) / 2;
+  return opening_px == 0 || out.dot(out) < opening_px * opening_px;
+}
+
+void add_hood(Surface& surface, const Scene& scene) {
   for (int y = 0; y < scene.size.height; ++y) {
     for (int x = 0; x < scene.size.width; ++x) {
-      const cv::Point2f out = cv::Point2f(cv::Point(x, y)) - middle;
-      if (out.dot(out) < opening_px * opening_px) continue;
+      if (in_sight(scene, x, y)) continue;
       const float stains = 0.12F * value_noise(1, x / 90.0, y / 70.0);
       surface.radiance(y, x) = 1.4F * scene.look.coat * (1 + stains);
       surface.owner(y, x) = 0;
@@ -32,15 +36,16 @@ struct Sighting {
   std::uint16_t label = 0;
 };
 
-std::vector<Sighting> sight(const cv::Mat1i& owner, std::size_t bubble_count) {
-  std::vector<Sighting> sightings(bubble_count + 1);
+std::vector<Sighting> sight(const cv::Mat1i& owner, const Scene& scene) {
+  std::vector<Sighting> sightings(scene.bubbles.size() + 1);
   for (int y = 0; y < owner.rows; ++y) {
     const int* row = owner[y];
     for (int start = 0, end = 0; start < owner.cols; start = end) {
       while (end < owner.cols && row[end] == row[start]) ++end;
       Sighting& sighting = sightings[row[start]];
       sighting.area_px += end - start;
-      sighting.cut |= y == 0 || y == owner.rows - 1 || start == 0 || end == owner.cols;
+      sighting.cut |=
+          y == 0 || y == owner.rows - 1 || !in_sight(scene, start - 1, y) || !in_sight(scene, end, y);
     }
   }
   sightings.front() = {};
@@ -69,7 +74,7 @@ Rendering render(const Scene& scene, bool with_labels) {
   Rendering rendering;
   rendering.picture = photograph(surface.radiance, scene);
 
-  std::vector<Sighting> sightings = sight(surface.owner, scene.bubbles.size());
+  std::vector<Sighting> sightings = sight(surface.owner, scene);
   std::vector<double> diameters_px;
   for (Sighting& sighting : sightings) {
     if (sighting.area_px < kLeastVisiblePx || rendering.bubble_count == UINT16_MAX) continue;
@@ -79,8 +84,11 @@ Rendering render(const Scene& scene, bool with_labels) {
   measure(std::move(diameters_px), rendering);
   if (with_labels) {
     rendering.labels.create(scene.size, CV_16U);
-    std::transform(surface.owner[0], surface.owner[0] + surface.owner.total(),
-                   rendering.labels.ptr<std::uint16_t>(), [&](int owner) { return sightings[owner].label; });
+    for (int y = 0; y < scene.size.height; ++y) {
+      std::transform(surface.owner[y], surface.owner[y] + scene.size.width,
+                     rendering.labels.ptr<std::uint16_t>(y),
+                     [&](int owner) { return sightings[owner].label; });
+    }
   }
   return rendering;
 }

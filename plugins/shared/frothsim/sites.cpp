@@ -10,7 +10,7 @@ std::vector<Lamp> random_lamps(Random& random) {
   const float aside = random.chance(0.6F) ? 0.15F : 0.42F;
   const cv::Point2f middle{random.within(aside), random.within(aside)};
   const float apart = count == 1 ? 0 : random.uniform(0.15F, 0.42F);
-  const float stretch = random.chance(0.3F) ? random.uniform(1.2F, 1.9F) : random.uniform(1, 1.15F);
+  const float stretch = random.chance(0.3F) ? random.uniform(1.15F, 1.6F) : random.uniform(1, 1.15F);
   const float angle_rad = random.within(kPi);
   std::vector<Lamp> lamps;
   for (std::size_t i = 0; i < count; ++i) {
@@ -26,18 +26,19 @@ std::vector<Lamp> random_lamps(Random& random) {
 /// Mostly near grey; sometimes the ochre of iron or the green of copper.
 Bgr random_tint(Random& random, float strength) {
   const float warmth = strength * (random.normal() + 0.3F);
-  const float green = 0.4F * strength * random.normal();
+  const float green = 0.25F * strength * random.normal();
   return {std::exp(-warmth - green), std::exp(green), std::exp(warmth - green)};
 }
 
 void draw_material(Look& look, Random& random) {
-  const bool matte = random.chance(0.3F);
+  const bool matte = random.chance(0.25F);
   look.coat = matte ? random.uniform(0.28F, 0.55F) : random.uniform(0.12F, 0.33F);
   look.film = look.coat * random.uniform(0.45F, 0.9F);
   look.pulp = look.coat * random.log_uniform(0.35F, 1.7F);
-  look.rim_shade = random.uniform(-0.1F, matte ? 0.45F : 0.6F);
-  look.sheen = matte ? random.uniform(0.15F, 0.45F) : random.log_uniform(0.45F, 1.6F);
-  look.sheen_width = random.uniform(0.33F, 0.75F) * (look.lamps.size() > 1 ? 0.75F : 1);
+  look.rim_shade = matte ? random.uniform(0.1F, 0.5F) : random.uniform(-0.1F, 0.5F);
+  look.side_light = cv::Point2f(look.lamps[0].x, look.lamps[0].y) * random.uniform(0.1F, 0.7F);
+  look.sheen = matte ? random.uniform(0.22F, 0.6F) : random.log_uniform(0.55F, 2.2F);
+  look.sheen_width = random.uniform(0.3F, 0.68F) * (look.lamps.size() > 1 ? 0.75F : 1);
   look.glint = random.log_uniform(0.6F, 4) * (matte ? 0.5F : 1);
   look.glint_width = random.log_uniform(0.04F, 0.15F);
   look.grain = random.log_uniform(0.01F, 0.11F) * (matte ? 0.5F : 1);
@@ -48,14 +49,19 @@ void draw_material(Look& look, Random& random) {
   look.crease = random.uniform(0.05F, matte ? 0.3F : 0.55F);
   look.wall_px = random.log_uniform(0.9F, 2.2F);
   look.shadow = random.uniform(0.05F, matte ? 0.3F : 0.7F);
+  look.shadow_side = {random.within(0.8F), random.within(0.8F)};
+  look.fine_glow = random.uniform(-0.1F, matte ? 0.2F : 0.6F);
+  look.mush = random.uniform(0.02F, 0.3F);
   look.relief = random.uniform(0.05F, matte ? 0.2F : 0.4F);
 }
 
 void draw_camera(Look& look, Random& random) {
-  look.light = random.uniform(0.7F, 1.2F);
   look.vignette = random.uniform(0, 0.55F);
   look.light_slope = {random.within(0.22F), random.within(0.22F)};
   look.haze = random.chance(0.35F) ? random.uniform(0.02F, 0.17F) : 0;
+  // An installer would set the exposure, more or less well.
+  const float mean = look.coat + look.haze + 0.9F * look.sheen * look.sheen_width * look.sheen_width;
+  look.light = random.uniform(0.4F, 0.75F) / mean;
   look.dark_tint = random_tint(random, random.chance(0.25F) ? 0.15F : 0.035F);
   look.bright_tint = random_tint(random, 0.035F);
   for (std::size_t c = 0; c < 3; ++c) {
@@ -78,10 +84,12 @@ Froth random_froth(Random& random) {
   return {.size_px = size_px,
           .spread = random.uniform(0.3F, 0.95F),
           .finest_px = std::max(6.F, std::sqrt(size_px) * random.log_uniform(0.8F, 1.9F)),
+          .fines = random.chance(0.3F) ? 0 : random.uniform(0.05F, 0.55F),
           .patchiness = random.uniform(0.2F, 1.2F),
           .squeeze = random.uniform(0.35F, 0.85F),
+          .bulge = random.uniform(-0.6F, 0.5F),
           .elongation = random.uniform(0.04F, 0.22F),
-          .alignment = random.chance(0.35F) ? random.uniform(0.08F, 0.25F) : 0,
+          .alignment = random.chance(0.35F) ? random.uniform(0.05F, 0.2F) : 0,
           .alignment_rad = random.within(kPi),
           .loading = 1 - random.log_uniform(0.04F, 0.75F),
           .specks = random.chance(0.25F) ? 0 : random.log_uniform(0.2F, 2.5F),

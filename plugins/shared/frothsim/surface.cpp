@@ -19,41 +19,63 @@ namespace {
 
 #include "frothsim/lanes-inl.hpp"
 
+// Vector stores may alias anything, so the passes work on local copies of what they read.
+
 constexpr int kBandRows = 16;
+
+/// A bubble's outline, as a map from pixels to the unit circle.
+struct Outline {
+  cv::Point2f centre;
+  cv::Point2f along;
+  cv::Point2f across;
+  float bend = 0;
+  float taper = 0;
+};
 
 /// A bubble, ready to draw.
 struct Dome {
   const Bubble* bubble = nullptr;
   float id = 0;
-  cv::Point2f centre;
-  cv::Point2f along;   // pixels to the unit circle's u
-  cv::Point2f across;  // and v
+  Outline outline;
   float peak = 0;
   float reach_squared = 0;  // in radii: nothing is touched further out
-  cv::Rect box;
+  cv::Rect box;             // around all that it can own
+  cv::Rect reach_box;
 };
 
 /// The pulp is a level floor this far below the bubbles' outlines.
 float pulp_depth(const Froth& froth) { return 0.3F * froth.finest_px * froth.finest_px; }
 
+/// The pixels within `reach` radii of a bubble's centre, and some more.
+cv::Rect box_around(const Bubble& bubble, float reach) {
+  const float a = reach * bubble.radius * bubble.stretch;
+  const float b = reach * bubble.radius / bubble.stretch;
+  const float wide = b * (1 + 0.35F * reach * std::abs(bubble.taper));
+  const float bow = b * 0.75F * reach * std::abs(bubble.bend);
+  const cv::Point2f axis = bubble.axis;
+  const cv::Point2d half(std::hypot(a * axis.x, wide * axis.y) + bow * std::abs(axis.y),
+                         std::hypot(a * axis.y, wide * axis.x) + bow * std::abs(axis.x));
+  const auto round_up = [](cv::Point2d point) { return cv::Point(cvCeil(point.x), cvCeil(point.y)); };
+  return {round_up(bubble.centre - half), round_up(bubble.centre + half)};
+}
+
 Dome make_dome(const Scene& scene, std::size_t index) {
   const Bubble& bubble = scene.bubbles[index];
   const float r = bubble.radius;
-  // An exponent of 2 would make all walls straight. Below it, small bubbles bulge into large ones.
-  const float peak = r * r * std::pow(scene.froth.finest_px / (2 * r), 0.3F);
-  const float reach = std::max(1.3F, std::sqrt(1 + pulp_depth(scene.froth) / peak) + 1 / r);
-  const float a = r * bubble.stretch;
-  const float b = r / bubble.stretch;
-  const float wide = b * (1 + 0.5F * std::abs(bubble.bend) + 0.3F * std::abs(bubble.taper));
-  const cv::Point2f axis = bubble.axis;
-  const cv::Point2f centre = bubble.centre;
-  const cv::Point2f half =
-      cv::Point2f(std::hypot(a * axis.x, wide * axis.y), std::hypot(a * axis.y, wide * axis.x)) * reach;
-  const cv::Rect box(cv::Point(cvCeil(centre.x - half.x), cvCeil(centre.y - half.y)),
-                     cv::Point(cvCeil(centre.x + half.x), cvCeil(centre.y + half.y)));
-  return {&bubble,       static_cast<float>(index + 1),    centre,
-          axis / a,      cv::Point2f(-axis.y, axis.x) / b, peak,
-          reach * reach, box & cv::Rect({}, scene.size)};
+  // Peaks of r^2 would make all walls straight. With less, small bubbles bulge into large ones.
+  const float peak = r * r * std::pow(scene.froth.finest_px / (2 * r), scene.froth.bulge);
+  const float shore = std::sqrt(1 + pulp_depth(scene.froth) / peak);
+  const float reach = std::max(1.2F, shore) + 1 / r;
+  const cv::Point2f along = bubble.axis / (r * bubble.stretch);
+  const cv::Point2f across = cv::Point2f(-bubble.axis.y, bubble.axis.x) * (bubble.stretch / r);
+  const cv::Rect frame({}, scene.size);
+  return {.bubble = &bubble,
+          .id = static_cast<float>(index + 1),
+          .outline = {bubble.centre, along, across, bubble.bend, bubble.taper},
+          .peak = peak,
+          .reach_squared = reach * reach,
+          .box = box_around(bubble, shore) & frame,
+          .reach_box = box_around(bubble, reach) & frame};
 }
 
 /// Squared distance from a dome's centre in radii, and half its gradient per pixel.
@@ -63,134 +85,156 @@ struct Reach {
   V dy;
 };
 
-HWY_INLINE Reach reach_at(const Dome& dome, int x, int y) {
-  const V dx = ramp(static_cast<float>(x) - dome.centre.x);
-  const float dy = static_cast<float>(y) - dome.centre.y;
-  const V u = dx * all(dome.along.x) + all(dy * dome.along.y);
-  const V bend = all(dome.bubble->bend);
-  const V v = dx * all(dome.across.x) + all(dy * dome.across.y) + bend * (u * u - all(0.25F));
-  const V narrowed = v * hn::Max(all(0.4F), all(1) + all(dome.bubble->taper) * u);
-  const V du = u + all(2) * narrowed * bend * u + all(0.5F * dome.bubble->taper) * v * v;
-  return {u * u + v * narrowed, du * all(dome.along.x) + narrowed * all(dome.across.x),
-          du * all(dome.along.y) + narrowed * all(dome.across.y)};
+HWY_INLINE Reach reach_at(const Outline& outline, int x, int y) {
+  const V dx = ramp(static_cast<float>(x)) - all(outline.centre.x);
+  const float dy = static_cast<float>(y) - outline.centre.y;
+  const V u = dx * all(outline.along.x) + all(dy * outline.along.y);
+  const V bent = all(outline.bend) * u;
+  const V v = dx * all(outline.across.x) + all(dy * outline.across.y - 0.25F * outline.bend) + bent * u;
+  const V narrowed = v * hn::Max(all(0.4F), all(1) + all(outline.taper) * u);
+  const V du = u + narrowed * (bent + bent) + all(0.5F * outline.taper) * v * v;
+  return {u * u + v * narrowed, du * all(outline.along.x) + narrowed * all(outline.across.x),
+          du * all(outline.along.y) + narrowed * all(outline.across.y)};
 }
 
 /// A texture fixed to something that moves by fractions of a pixel.
 class Sampler {
  public:
-  Sampler(const cv::Mat1f& tile, cv::Point2d anchor, std::uint64_t seed) : tile_(tile) {
-    const cv::Point2d start(std::fmod(-anchor.x, Textures::kTile), std::fmod(-anchor.y, Textures::kTile));
-    offset_ = {cvFloor(start.x), cvFloor(start.y)};
-    fraction_ = start - cv::Point2d(offset_);
-    offset_ += cv::Point(static_cast<int>(seed & kMask), static_cast<int>(seed >> 8 & kMask));
+  Sampler(const cv::Mat1f& tile, cv::Point2d anchor, std::uint64_t seed) : tile_(tile[0]) {
+    const auto split = [](double position, std::uint64_t shuffle, int& offset, float& fraction) {
+      const double whole = std::floor(-position);
+      offset = static_cast<int>((static_cast<std::int64_t>(whole) + shuffle) & kMask);
+      fraction = static_cast<float>(-position - whole);
+    };
+    split(anchor.x, seed, offset_.x, fraction_.x);
+    split(anchor.y, seed >> 8, offset_.y, fraction_.y);
   }
 
   [[nodiscard]] HWY_INLINE V at(int x, int y) const {
-    const float* top = tile_[(y + offset_.y) & kMask] + ((x + offset_.x) & kMask);
-    const float* bottom = top + tile_.cols;
+    const float* top = tile_ + ((y + offset_.y) & kMask) * kStride + ((x + offset_.x) & kMask);
+    const float* bottom = top + kStride;
     return blend(blend(load(top), load(top + 1), all(fraction_.x)),
                  blend(load(bottom), load(bottom + 1), all(fraction_.x)), all(fraction_.y));
   }
 
  private:
   static constexpr int kMask = Textures::kTile - 1;
-  const cv::Mat1f& tile_;
+  static constexpr int kStride = Textures::kTile + kRowSlack + 1;
+  const float* tile_;
   cv::Point offset_;
   cv::Point2f fraction_;
 };
 
-/// What the passes know of each pixel in a few rows, which stay in the cache.
-class Band {
- public:
-  enum Plane {
-    kOwner,
-    kHeight,
-    kSlopeX,
-    kSlopeY,
-    kRadius,
-    kWallPx,
-    kLamella,
-    kPressX,
-    kPressY,
-    kShadow,
-    kRadiance,
-    kPlanes
-  };
-
-  explicit Band(int width) : stride_(width + kRowSlack), planes_(kBandRows * kPlanes, stride_) {}
-
-  void start(int top, float floor) {
-    top_ = top;
-    planes_ = 0.F;
-    for (int y = top; y < top + kBandRows; ++y) {
-      std::fill_n(at(kHeight, 0, y), stride_, floor);
-      std::fill_n(at(kWallPx, 0, y), stride_, 1e3F);
-    }
-  }
-
-  [[nodiscard]] cv::Rect clip(const cv::Rect& box) const {
-    return box & cv::Rect(0, top_, stride_, kBandRows);
-  }
-  float* at(Plane plane, int x, int y) { return planes_[(y - top_) * kPlanes + plane] + x; }
-  HWY_INLINE V get(Plane plane, int x, int y) { return load(at(plane, x, y)); }
-  HWY_INLINE void set(Plane plane, int x, int y, Mask where, V value) {
-    hn::StoreU(hn::IfThenElse(where, value, get(plane, x, y)), D(), at(plane, x, y));
-  }
-
- private:
-  int top_ = 0;
-  int stride_;
-  cv::Mat1f planes_;
+enum Plane {
+  kOwner,
+  kHeight,
+  kSlopeX,
+  kSlopeY,
+  kRadius,
+  kWallPx,
+  kLamella,
+  kPressX,
+  kPressY,
+  kShadow,
+  kRadiance,
+  kPlanes
 };
 
-void claim(const Dome& dome, Band& band) {
-  const cv::Rect box = band.clip(dome.box);
-  for (int y = box.y; y < box.br().y; ++y) {
-    for (int x = box.x; x < box.br().x; x += kLanes) {
-      const Reach reach = reach_at(dome, x, y);
-      const V height = all(dome.peak) * (all(1) - reach.squared);
-      const Mask won = hn::And(height > band.get(Band::kHeight, x, y), before(box.br().x - x));
-      if (hn::AllFalse(D(), won)) continue;
-      band.set(Band::kHeight, x, y, won, height);
-      band.set(Band::kOwner, x, y, won, all(dome.id));
-      band.set(Band::kRadius, x, y, won, all(dome.bubble->radius));
-      band.set(Band::kSlopeX, x, y, won, reach.dx * all(2 * dome.peak));
-      band.set(Band::kSlopeY, x, y, won, reach.dy * all(2 * dome.peak));
+/// What the passes know of one vector of pixels.
+struct Pixels {
+  float* planes;
+
+  [[nodiscard]] HWY_INLINE V operator[](Plane plane) const { return load(planes + plane * kLanes); }
+  HWY_INLINE void set(Plane plane, V value) const { hn::StoreU(value, D(), planes + plane * kLanes); }
+  HWY_INLINE void set(Plane plane, Mask where, V value) const {
+    set(plane, hn::IfThenElse(where, value, (*this)[plane]));
+  }
+};
+
+/// A view of a few rows of Pixels, which stay in the cache.
+struct Band {
+  float* data;
+  int width;  // in whole vectors' pixels
+  int top;
+
+  /// The part of a box in this band, widened to start at a whole vector.
+  [[nodiscard]] cv::Rect clip(cv::Rect box) const {
+    box.width += box.x % kLanes;
+    box.x -= box.x % kLanes;
+    return box & cv::Rect(0, top, width, kBandRows);
+  }
+  [[nodiscard]] HWY_INLINE Pixels at(int x, int y) const {
+    return {data + ((y - top) * width + x) * kPlanes};
+  }
+};
+
+HWY_NOINLINE void clear(Band band, float floor) {
+  for (int y = band.top; y < band.top + kBandRows; ++y) {
+    for (int x = 0; x < band.width; x += kLanes) {
+      const Pixels pixels = band.at(x, y);
+      for (const Plane plane : {kOwner, kSlopeX, kSlopeY, kLamella, kPressX, kPressY, kShadow})
+        pixels.set(plane, all(0));
+      pixels.set(kHeight, all(floor));
+      pixels.set(kRadius, all(1e-3F));
+      pixels.set(kWallPx, all(1e3F));
     }
   }
 }
 
-/// What a dome does to its neighbours: a wall, a surface that curves down to it, and a shadow.
-void press(const Dome& dome, const Look& look, Band& band) {
+HWY_NOINLINE void claim(Dome dome, Band band) {
   const cv::Rect box = band.clip(dome.box);
   const V radius = all(dome.bubble->radius);
   for (int y = box.y; y < box.br().y; ++y) {
     for (int x = box.x; x < box.br().x; x += kLanes) {
-      const Reach reach = reach_at(dome, x, y);
+      const Pixels pixels = band.at(x, y);
+      const Reach reach = reach_at(dome.outline, x, y);
+      const V height = all(dome.peak) * (all(1) - reach.squared);
+      const Mask won = height > pixels[kHeight];
+      pixels.set(kHeight, won, height);
+      pixels.set(kOwner, won, all(dome.id));
+      pixels.set(kRadius, won, radius);
+      pixels.set(kSlopeX, won, reach.dx * all(2 * dome.peak));
+      pixels.set(kSlopeY, won, reach.dy * all(2 * dome.peak));
+    }
+  }
+}
+
+/// What a dome does to its neighbours: a wall, a surface that curves down to it, a shadow on one
+/// side and reflected light on the other.
+HWY_NOINLINE void press(Dome dome, const Look& look, Band band) {
+  const cv::Rect box = band.clip(dome.reach_box);
+  const V radius = all(dome.bubble->radius);
+  const V per_line_px = all(0.7F / look.wall_px);
+  const V per_room = all(1 / (dome.reach_squared - 1));
+  const cv::Point2f lee = look.shadow_side * dome.bubble->radius;
+  for (int y = box.y; y < box.br().y; ++y) {
+    for (int x = box.x; x < box.br().x; x += kLanes) {
+      const Pixels pixels = band.at(x, y);
+      const Mask mine = pixels[kOwner] == all(dome.id);
+      if (hn::AllTrue(D(), mine)) continue;
+      const Reach reach = reach_at(dome.outline, x, y);
       const V room = all(dome.reach_squared) - reach.squared;
-      const Mask near = hn::AndNot(band.get(Band::kOwner, x, y) == all(dome.id),
-                                   hn::And(room > all(0), before(box.br().x - x)));
+      const Mask near = hn::AndNot(mine, room > all(0));
       if (hn::AllFalse(D(), near)) continue;
-      const V to_x = band.get(Band::kSlopeX, x, y) - reach.dx * all(2 * dome.peak);
-      const V to_y = band.get(Band::kSlopeY, x, y) - reach.dy * all(2 * dome.peak);
+      const V to_x = pixels[kSlopeX] - reach.dx * all(2 * dome.peak);
+      const V to_y = pixels[kSlopeY] - reach.dy * all(2 * dome.peak);
       const V per_slope = all(1) / hn::Sqrt(to_x * to_x + to_y * to_y + all(1e-6F));
-      const V wall_px =
-          (band.get(Band::kHeight, x, y) - all(dome.peak) * (all(1) - reach.squared)) * per_slope;
-      band.set(Band::kWallPx, x, y, near, hn::Min(wall_px, band.get(Band::kWallPx, x, y)));
+      const V wall_px = (pixels[kHeight] - all(dome.peak) * (all(1) - reach.squared)) * per_slope;
+      pixels.set(kWallPx, near, hn::Min(wall_px, pixels[kWallPx]));
 
-      const V owner_radius = band.get(Band::kRadius, x, y) + all(1e-3F);
-      const V smaller = hn::Min(radius, owner_radius);
-      const V likeness = smaller / hn::Max(radius, owner_radius);
-      const V line = saturate(all(1) - wall_px * all(0.7F / look.wall_px)) * likeness *
-                     saturate(smaller * all(0.06F) + all(0.3F));
-      band.set(Band::kLamella, x, y, near, hn::Max(line, band.get(Band::kLamella, x, y)));
+      const V smaller = hn::Min(radius, pixels[kRadius]);
+      const V likeness = smaller / hn::Max(radius, pixels[kRadius]);
+      const V line = saturate(all(1) - wall_px * per_line_px) * likeness *
+                     hn::Min(all(1), smaller * all(0.05F) + all(0.4F));
+      pixels.set(kLamella, near, hn::Max(line, pixels[kLamella]));
 
-      const V fade = saturate(room * all(1 / (dome.reach_squared - 1)));
-      const V curve = square(saturate(all(1) - wall_px * all(1.8F) / smaller)) * fade * per_slope;
-      band.set(Band::kPressX, x, y, near, band.get(Band::kPressX, x, y) + curve * to_x);
-      band.set(Band::kPressY, x, y, near, band.get(Band::kPressY, x, y) + curve * to_y);
-      const V shadow = square(fade) * hn::IfThenElseZero(radius > owner_radius, all(1) - likeness);
-      band.set(Band::kShadow, x, y, near, band.get(Band::kShadow, x, y) + shadow);
+      const V fade = hn::IfThenElseZero(near, saturate(room * per_room));
+      const V curve = square(saturate(all(1) - wall_px * all(2) / smaller)) * fade * per_slope;
+      pixels.set(kPressX, pixels[kPressX] + curve * to_x);
+      pixels.set(kPressY, pixels[kPressY] + curve * to_y);
+      const V towering = hn::IfThenElseZero(radius > pixels[kRadius], square(all(1) - likeness));
+      const V leeward = all(0.4F) + reach.dx * all(lee.x) + reach.dy * all(lee.y);
+      pixels.set(kShadow, pixels[kShadow] + square(fade) * towering * leeward);
     }
   }
 }
@@ -208,10 +252,62 @@ struct Highlights {
   V glint;
 };
 
+/// How one bubble takes the light.
+struct Finish {
+  cv::Point2f lean;
+  float steepness = 0;
+  float wrinkle = 0;
+  float mush = 0;
+  float per_sheen_area = 0;
+  float per_glint_area = 0;
+  float film = 0;
+  float coat = 0;
+  float sheen = 0;
+  float glint = 0;
+  float cover = 0;
+  float window_level = 0;
+  float cracks = 0;
+  float mottle = 0;
+  float per_groove_px = 0;
+};
+
+Finish finish_of(const Bubble& bubble, const Scene& scene) {
+  const Look& look = scene.look;
+  Random random(~bubble.seed);
+  const cv::Point2f middle = cv::Point2f(cv::Point(scene.size)) / 2;
+  const float bald = 1 - bubble.loading;
+  // Fine froth is wet and half sunk: flatter, brighter and less orderly than large bubbles.
+  const float fine =
+      1 / (1 + bubble.radius * bubble.radius / (4 * scene.froth.finest_px * scene.froth.finest_px));
+  const float exposure = std::exp(look.relief * (1 + 1.5F * fine) * bubble.height + 0.06F * random.normal());
+  const float glow = 1 + look.fine_glow * fine;
+  const float flatness = (1 + 0.12F * random.normal()) * (1 + 0.15F * fine);
+  // Lamps are never imaged smaller than a pixel, or highlights would flicker as they move.
+  const float glint_area = look.glint_width * look.glint_width + 1.5F / (bubble.radius * bubble.radius);
+  const float sheen_width = look.sheen_width * (1 - 0.4F * bald);
+  return {
+      .lean = bubble.tilt * (1 + fine) +
+              (cv::Point2f(bubble.centre) - middle) * (look.parallax / std::max(middle.x, 200.F)),
+      .steepness = bubble.radius / flatness,
+      .wrinkle = look.wrinkle * random.uniform(0.4F, 1.5F),
+      .mush = 0.7F * look.grain * bald + look.mush * fine * fine * (1 - 0.7F * bubble.height),
+      .per_sheen_area = 1 / (sheen_width * sheen_width),
+      .per_glint_area = 0.5F / glint_area,
+      .film = look.film * exposure * glow,
+      .coat = look.coat * exposure * glow,
+      .sheen = look.sheen * exposure * (1 - 0.45F * bald),
+      .glint = look.glint * exposure,
+      .cover = 1 - 0.92F * bald * bald,
+      .window_level = 6.2F * bald - 3.1F,
+      .cracks = look.windows * std::clamp(3 * bald - 0.6F, 0.F, 0.8F) * random.uniform(0.2F, 1) * (1 - fine),
+      .mottle = look.grain * (0.2F + 2.6F * bald),
+      .per_groove_px = 1 / (look.wall_px * (1.5F + 0.06F * bubble.radius))};
+}
+
 class Shader {
  public:
   explicit Shader(const Scene& scene)
-      : scene_(scene), look_(scene.look), textures_(textures()), wet_(textures_.blotch, scene.travel_px, 0) {
+      : scene_(scene), look_(scene.look), textures_(textures()), wet_(textures_.wet, scene.travel_px, 0) {
     for (const Lamp& lamp : look_.lamps) {
       const cv::Point2f axis(std::cos(lamp.angle_rad), std::sin(lamp.angle_rad));
       beams_.push_back(
@@ -219,122 +315,121 @@ class Shader {
     }
   }
 
-  void shade_dome(const Dome& dome, Band& band) const {
+  HWY_NOINLINE void shade_dome(Dome dome, Band band) const {
+    const cv::Rect box = band.clip(dome.box);
+    if (box.empty()) return;
     const Bubble& bubble = *dome.bubble;
+    const Finish finish = finish_of(bubble, scene_);
     const Sampler grain(textures_.grain, bubble.centre, bubble.seed);
     const Sampler blotch(textures_.blotch, bubble.centre, bubble.seed >> 16);
-    const Sampler swell_x(textures_.swell, bubble.centre, bubble.seed >> 32);
-    const Sampler swell_y(textures_.swell, bubble.centre, bubble.seed >> 48);
-    const cv::Point2f lean = lean_of(dome);
-    // Lamps are never imaged smaller than a pixel, or highlights would flicker as they move.
-    const float glint_width = std::hypot(look_.glint_width, 1.1F / bubble.radius);
-    const float sheen_width = look_.sheen_width * (0.55F + 0.45F * bubble.loading);
-    const float exposure = 1 + look_.relief * bubble.height;
-    const float bald = 1 - bubble.loading;
-    const cv::Rect box = band.clip(dome.box);
+    const Sampler swell(textures_.swell, bubble.centre, bubble.seed >> 32);
     for (int y = box.y; y < box.br().y; ++y) {
       for (int x = box.x; x < box.br().x; x += kLanes) {
-        const Mask mine = band.get(Band::kOwner, x, y) == all(dome.id);
+        const Pixels pixels = band.at(x, y);
+        const Mask mine = pixels[kOwner] == all(dome.id);
         if (hn::AllFalse(D(), mine)) continue;
-        const Reach reach = reach_at(dome, x, y);
+        const V out = all(1) - pixels[kHeight] * all(1 / dome.peak);  // squared, in radii
         const V rough = grain.at(x, y);
         const V patch = blotch.at(x, y);
-        const V steep = all(bubble.radius) * (all(0.85F) + all(0.3F) * reach.squared);
-        const V slope_x = reach.dx * steep + band.get(Band::kPressX, x, y) * all(0.45F) +
-                          swell_x.at(x, y) * all(look_.wrinkle) + all(lean.x);
-        const V slope_y = reach.dy * steep + band.get(Band::kPressY, x, y) * all(0.45F) +
-                          swell_y.at(x, y) * all(look_.wrinkle) + all(lean.y);
-        const V scatter = rough * all(0.25F * look_.grain);
-        const Highlights lit = highlights(slope_x + scatter, slope_y - scatter, sheen_width, glint_width);
+        const V steep = all(finish.steepness / (2 * dome.peak)) * (all(0.88F) + all(0.2F) * out);
+        const V wave = swell.at(x, y) * all(finish.wrinkle);
+        const V slope_x = pixels[kSlopeX] * steep + pixels[kPressX] * all(kPressure) + all(finish.lean.x) +
+                          wave + rough * all(finish.mush);
+        const V slope_y = pixels[kSlopeY] * steep + pixels[kPressY] * all(kPressure) + all(finish.lean.y) +
+                          patch * all(finish.mush + 0.3F * finish.wrinkle) - wave * all(0.5F);
+        const Highlights lit = highlights(slope_x, slope_y, finish.per_sheen_area, finish.per_glint_area);
 
-        // The coat slides off the top of a dome first, and leaves ragged windows.
-        const V window = saturate(all(1.5F) * (patch - reach.squared * all(1.2F)) + all(6.5F * bald - 3.4F));
-        const V coat = all(1 - bald * bald) * (all(1) - window * all(look_.windows));
+        // The coat slides off the top of a dome first, cracks, and leaves ragged windows.
+        const V window = saturate(all(1.3F) * (patch - out) + all(finish.window_level));
+        const V crack = hn::Max(all(0), all(finish.cracks) * (all(1) - hn::Abs(patch) * all(3.5F)));
+        const V coat = all(finish.cover) * (all(1) - hn::Max(crack, window * all(look_.windows)));
         const V rim =
-            all(1) - all(look_.rim_shade) * saturate(all(0.6F) * (square(slope_x) + square(slope_y)));
-        const V mottle = all(1) + all(look_.grain * (0.4F + 2 * bald)) * (rough + all(0.6F) * patch);
-        V value = blend(all(look_.film), all(look_.coat), coat) * rim +
-                  lit.sheen * all(look_.sheen) * (all(0.06F) + coat * all(0.94F - 0.4F * bald));
-        value = value * mottle + lit.glint * all(look_.glint) * (all(1) - all(0.85F) * coat);
-
-        const V shore_px = (band.get(Band::kHeight, x, y) + all(pulp_depth(scene_.froth))) /
-                           (all(2 * dome.peak) * hn::Sqrt(square(reach.dx) + square(reach.dy) + all(1e-12F)));
-        const V wall_px = hn::Min(shore_px, band.get(Band::kWallPx, x, y));
-        const V groove =
-            square(saturate(all(1) - wall_px * all(1 / (look_.wall_px * (1.5F + 0.06F * bubble.radius)))));
-        value = value * all(exposure) * (all(1) - all(look_.crease) * groove);
-        const V wet = wet_.at(x, y);
-        value = blend(pulp(wet), value, saturate(shore_px)) * shadow(band, x, y) +
-                band.get(Band::kLamella, x, y) * all(look_.lamella) *
-                    hn::Max(all(0), all(0.8F) + all(0.6F) * wet);
-        band.set(Band::kRadiance, x, y, mine, value);
+            all(1) - all(look_.rim_shade) * hn::Min(all(1), all(0.6F) * (square(slope_x) + square(slope_y))) +
+            slope_x * all(look_.side_light.x) + slope_y * all(look_.side_light.y);
+        const V matte =
+            blend(all(finish.film), all(finish.coat), coat) * rim + lit.sheen * all(finish.sheen) * coat;
+        const V mottle = all(1) + all(finish.mottle) * (rough + all(0.7F) * patch);
+        const V groove = square(hn::Max(all(0), all(1) - pixels[kWallPx] * all(finish.per_groove_px)));
+        const V value = (matte * mottle + lit.glint * all(finish.glint) * (all(1) - all(0.85F) * coat)) *
+                        (all(1) - all(look_.crease) * groove);
+        pixels.set(kRadiance, mine, value);
       }
     }
   }
 
   /// Specks and tiny bubbles on a large one. They belong to it in the truth.
-  void shade_riders(const Dome& dome, Band& band) const {
+  HWY_NOINLINE void shade_riders(Dome dome, Band band) const {
     const Bubble& host = *dome.bubble;
+    if (host.radius < 15 || band.clip(dome.box).empty()) return;
     Random random(host.seed);
     const float crowd = scene_.froth.specks * random.factor(0.6F);
-    for (int left = random.count(crowd * (host.radius * host.radius - 200) / 330); left > 0; --left) {
-      const cv::Point2f centre = dome.centre + cv::Point2f{random.within(1), random.within(1)} * host.radius;
+    cv::Point2f place;
+    for (int left = random.count(crowd * (host.radius * host.radius - 200) / 380); left > 0; --left) {
+      const cv::Point2f step{random.within(1), random.within(1)};
+      place = random.chance(0.3F) ? place + step * (9 + 0.05F * host.radius) : step * host.radius;
+      const cv::Point2f centre = dome.outline.centre + place;
       const float size = random.uniform();
-      const float radius = 1.6F + std::min(10.F, 0.12F * host.radius) * size * size * size * size * size;
-      const float darkness = random.uniform(0.1F, 0.4F) + 0.025F * radius;
-      const float shine = random.uniform(-0.1F, 0.45F) + 0.035F * radius;
-      const int half = cvCeil(1.3F * radius) + 1;
+      const float cube = size * size * size;
+      const float radius = 1.5F + std::min(12.F, 0.14F * host.radius) * cube * cube * size;
+      Random own(random.bits());
+      const int half = cvCeil(1.6F * radius) + 1;
       const cv::Rect box = band.clip(dome.box & cv::Rect(cvFloor(centre.x) - half, cvFloor(centre.y) - half,
                                                          2 * half + 1, 2 * half + 1));
+      if (box.empty()) continue;
+      const float darkness = (own.uniform(0.02F, 0.3F) + 0.03F * radius) * std::min(1.F, 0.4F + look_.sheen);
+      const float shine = look_.sheen * (own.uniform(-0.15F, 0.3F) + 0.08F * std::min(radius, 7.F));
+      const cv::Point2f narrow = cv::Point2f{own.uniform(0.8F, 1.2F), own.uniform(0.8F, 1.2F)} / radius;
       // A rider sits on a slope, so its highlight is on the side of its host's.
-      const cv::Point2f lean = (centre - dome.centre) * (0.45F / host.radius);
+      const cv::Point2f lean = place * (0.5F / host.radius);
       for (int y = box.y; y < box.br().y; ++y) {
         for (int x = box.x; x < box.br().x; x += kLanes) {
-          const V u = ramp(static_cast<float>(x) - centre.x) * all(1 / radius);
-          const V v = all((static_cast<float>(y) - centre.y) / radius);
-          const V cover = saturate((all(1.5F) - u * u - v * v) * all(1.4F));
-          const V lit = highlights(u + all(lean.x), v + all(lean.y), 0.55F, 1).sheen;
-          const V under = band.get(Band::kRadiance, x, y);
-          const V rider = hn::Min(under, all(0.9F)) * all(1 - darkness) + lit * all(2 * shine * look_.sheen);
-          band.set(Band::kRadiance, x, y, band.get(Band::kOwner, x, y) == all(dome.id),
-                   blend(under, rider, cover));
+          const Pixels pixels = band.at(x, y);
+          const V u = (ramp(static_cast<float>(x)) - all(centre.x)) * all(narrow.x);
+          const V v = all((static_cast<float>(y) - centre.y) * narrow.y);
+          const V cover = saturate(all(1.6F) - u * u - v * v);
+          const V lit = highlights(u + all(lean.x), v + all(lean.y), 3, 1).sheen;
+          const V under = pixels[kRadiance];
+          const V rider = hn::Min(under, all(0.9F)) * all(1 - darkness) + lit * all(shine);
+          pixels.set(kRadiance, pixels[kOwner] == all(dome.id), blend(under, rider, cover));
         }
       }
     }
   }
 
-  void shade_pulp(int y, Band& band) const {
-    for (int x = 0; x < scene_.size.width; x += kLanes) {
-      const Mask open = band.get(Band::kOwner, x, y) == all(0);
-      if (hn::AllFalse(D(), open)) continue;
-      band.set(Band::kRadiance, x, y, open, pulp(wet_.at(x, y)) * shadow(band, x, y));
+  /// Adds what lies between the bubbles: pulp, shadows and the wet lines along their walls.
+  HWY_NOINLINE void finish_row(Band band, int y, float* radiance, int* owner) const {
+    const Sampler wetness = wet_;
+    const V depth = all(pulp_depth(scene_.froth));
+    for (int x = 0; x < band.width; x += kLanes) {
+      const Pixels pixels = band.at(x, y);
+      const V wet = wetness.at(x, y);
+      const V slope = hn::Sqrt(square(pixels[kSlopeX]) + square(pixels[kSlopeY]) + all(1e-6F));
+      const V ashore = hn::Min(all(1), (pixels[kHeight] + depth) / slope);
+      const V pulp = all(look_.pulp) * (all(1) + all(0.04F) * wet);
+      const V lit = all(1) / hn::Max(all(0.7F), all(1) + all(2.5F * look_.shadow) * pixels[kShadow]);
+      const V beads = all(0.45F) + square(hn::Max(all(0), all(0.6F) + all(0.45F) * wet));
+      const V value =
+          blend(pulp, pixels[kRadiance], ashore) * lit + pixels[kLamella] * all(look_.lamella) * beads;
+      hn::StoreU(value, D(), radiance + x);
+      hn::StoreU(hn::NearestInt(pixels[kOwner]), hn::RebindToSigned<D>(), owner + x);
     }
   }
 
  private:
-  [[nodiscard]] cv::Point2f lean_of(const Dome& dome) const {
-    const cv::Point2f middle = cv::Point2f(cv::Point(scene_.size)) / 2;
-    return dome.bubble->tilt + (dome.centre - middle) * (look_.parallax / std::max(middle.x, 200.F));
-  }
+  static constexpr float kPressure = 0.3F;  // the slope that a wall adds to the domes beside it
 
-  [[nodiscard]] HWY_INLINE Highlights highlights(V slope_x, V slope_y, float sheen_width,
-                                                 float glint_width) const {
+  [[nodiscard]] HWY_INLINE Highlights highlights(V slope_x, V slope_y, float per_sheen_area,
+                                                 float per_glint_area) const {
     Highlights sum{all(0), all(0)};
     for (const Beam& beam : beams_) {
       const V x = slope_x - all(beam.centre.x);
       const V y = slope_y - all(beam.centre.y);
       const V off = square(x * all(beam.along.x) + y * all(beam.along.y)) +
                     square(x * all(beam.across.x) + y * all(beam.across.y));
-      sum.sheen += all(beam.power) / square(all(1) + off * all(1 / (sheen_width * sheen_width)));
-      sum.glint += all(beam.power) / square(square(all(1) + off * all(0.5F / (glint_width * glint_width))));
+      sum.sheen += all(beam.power) / square(all(1) + off * all(per_sheen_area));
+      sum.glint += all(beam.power) / square(square(all(1) + off * all(per_glint_area)));
     }
     return sum;
-  }
-
-  [[nodiscard]] HWY_INLINE V pulp(V wet) const { return all(look_.pulp) * (all(1) + all(0.07F) * wet); }
-
-  [[nodiscard]] HWY_INLINE V shadow(Band& band, int x, int y) const {
-    return all(1) / (all(1) + all(1.5F * look_.shadow) * band.get(Band::kShadow, x, y));
   }
 
   const Scene& scene_;
@@ -350,26 +445,27 @@ void shade_bands(const Scene& scene, Surface& surface) {
   std::vector<std::vector<Dome>> bands((scene.size.height + kBandRows - 1) / kBandRows);
   for (std::size_t index = 0; index < scene.bubbles.size(); ++index) {
     const Dome dome = make_dome(scene, index);
-    if (dome.box.empty()) continue;
-    for (int band = dome.box.y / kBandRows; band * kBandRows < dome.box.br().y; ++band) {
+    const cv::Rect& box = dome.reach_box;
+    if (box.empty()) continue;
+    for (int band = box.y / kBandRows; band * kBandRows < box.br().y; ++band) {
       bands[band].push_back(dome);
     }
   }
   const Shader shader(scene);
-  Band band(scene.size.width);
+  const int width = (scene.size.width + kLanes - 1) / kLanes * kLanes;
+  cv::Mat1f store(kBandRows, width * kPlanes, 0.F);
   for (int top = 0; top < scene.size.height; top += kBandRows) {
     const std::vector<Dome>& domes = bands[top / kBandRows];
-    band.start(top, -pulp_depth(scene.froth));
+    const Band band{store[0], width, top};
+    clear(band, -pulp_depth(scene.froth));
     for (const Dome& dome : domes) claim(dome, band);
     for (const Dome& dome : domes) press(dome, scene.look, band);
     for (const Dome& dome : domes) {
       shader.shade_dome(dome, band);
-      if (dome.bubble->radius > 15) shader.shade_riders(dome, band);
+      shader.shade_riders(dome, band);
     }
     for (int y = top; y < std::min(top + kBandRows, scene.size.height); ++y) {
-      shader.shade_pulp(y, band);
-      std::copy_n(band.at(Band::kRadiance, 0, y), scene.size.width, surface.radiance[y]);
-      cv::Mat1f(1, scene.size.width, band.at(Band::kOwner, 0, y)).convertTo(surface.owner.row(y), CV_32S);
+      shader.finish_row(band, y, surface.radiance[y], surface.owner[y]);
     }
   }
 }
@@ -383,7 +479,9 @@ namespace oreflow::frothsim {
 HWY_EXPORT(shade_bands);
 
 Surface shade_surface(const Scene& scene) {
-  Surface surface{cv::Mat1f(scene.size), cv::Mat1i(scene.size)};
+  const cv::Size roomy = scene.size + cv::Size(kRowSlack, 0);
+  Surface surface{cv::Mat1f(roomy).colRange(0, scene.size.width),
+                  cv::Mat1i(roomy).colRange(0, scene.size.width)};
   HWY_DYNAMIC_DISPATCH(shade_bands)(scene, surface);
   return surface;
 }

@@ -45,7 +45,8 @@ cv::Mat1f make_tile(std::uint64_t seed, std::initializer_list<Octave> octaves) {
 const Textures& textures() {
   static const Textures kTextures{make_tile(1, {{0.1, 1}}), make_tile(2, {{0.8, 1}, {1.8, 0.7}}),
                                   make_tile(3, {{1, 0.3}, {2.2, 0.55}, {4.5, 0.8}, {10, 0.9}}),
-                                  make_tile(4, {{3, 0.3}, {7, 0.6}, {16, 1}})};
+                                  make_tile(4, {{3, 0.3}, {7, 0.6}, {16, 1}}),
+                                  make_tile(5, {{1.6, 1}, {4, 0.7}, {12, 0.7}})};
   return kTextures;
 }
 

@@ -15,6 +15,7 @@ struct Textures {
   cv::Mat1f grain;   ///< mineral particles
   cv::Mat1f blotch;  ///< ragged patches
   cv::Mat1f swell;   ///< smooth waves
+  cv::Mat1f wet;     ///< beads of liquid
 };
 
 const Textures& textures();
