@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "watershed/rays.hpp"
+
+namespace oreflow::watershed {
+
+struct Summit {
+  int x = 0;
+  int y = 0;
+  bool is_dome = false;
+};
+
+// The watershed itself: a cell belongs to the summit that its steepest ascent reaches. A dome is
+// one summit.
+struct Basins {
+  Plane<std::int32_t> of_cell;  // an index into `summits`
+  std::vector<Summit> summits;
+
+  // Changes the margin of the relief's levels while it runs.
+  void build(Relief& relief, const std::vector<Dome>& domes);
+
+ private:
+  void claim(const Dome& dome);
+  void follow_ascents();
+
+  std::vector<float> left_;
+  std::vector<float> right_;
+};
+
+}  // namespace oreflow::watershed

@@ -1,0 +1,63 @@
+#include "watershed/merging.hpp"
+
+#include <tuple>
+
+namespace oreflow::watershed {
+namespace {
+
+constexpr int kRounds = 4;
+constexpr float kMinorWeight = 0.25F;
+constexpr float kMajorWeight = 0.17F;
+constexpr float kDepthWeight = 0.3F;
+constexpr float kMinContrasts = 0.03F;
+constexpr float kEnclosureContrasts = 0.45F;
+constexpr float kMinNoises = 2;
+constexpr float kDomeFactor = 1.5F;
+constexpr float kTwoDomesFactor = 1.5F;
+constexpr float kFirstLimit = 0.4F;
+
+// Below 1, the valley is no bubble's edge.
+float clarity(const Relief& relief, const Region& minor, const Region& major, const Valley& valley) {
+  const float bottom = valley.level_sum / valley.length;
+  const float evidence = valley.crease_sum / valley.length + kMinorWeight * (minor.mean_level() - bottom) +
+                         kMajorWeight * (major.mean_level() - bottom) +
+                         kDepthWeight * (std::min(minor.peak, major.peak) - valley.saddle);
+  // A speck lies inside its bubble, whereas a bubble shares about a sixth of its outline with another.
+  const float enclosure = valley.length / minor.perimeter;
+  const float needed = relief.contrast * (kMinContrasts + kEnclosureContrasts * enclosure * enclosure) +
+                       kMinNoises * relief.noise;
+  return evidence / needed *
+         (minor.summit.is_dome   ? kTwoDomesFactor
+          : major.summit.is_dome ? kDomeFactor
+                                 : 1);
+}
+
+struct Choice {
+  float clarity;
+  int absorbing;
+};
+
+}  // namespace
+
+void merge_faint_valleys(const Relief& relief, RegionGraph& graph) {
+  thread_local std::vector<Choice> storage;
+  std::vector<Choice>& choices = storage;
+  const std::vector<Region>& regions = graph.regions();
+  const auto rank = [&](int region) {
+    return regions[region].cells + (regions[region].summit.is_dome ? 1e8F : 0);
+  };
+  for (int round = 0; round < kRounds; ++round) {
+    choices.assign(regions.size(), {std::min(1.F, kFirstLimit * (round + 1)), -1});
+    for (const Valley& valley : graph.valleys()) {
+      const int minor = rank(valley.first) < rank(valley.second) ? valley.first : valley.second;
+      const int major = valley.first + valley.second - minor;
+      const float value = clarity(relief, regions[minor], regions[major], valley);
+      if (value < choices[minor].clarity) choices[minor] = {value, major};
+    }
+    for (std::size_t region = 0; region < regions.size(); ++region)
+      if (choices[region].absorbing >= 0) graph.join(static_cast<int>(region), choices[region].absorbing);
+    graph.settle();
+  }
+}
+
+}  // namespace oreflow::watershed

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "watershed/basins.hpp"
+
+namespace oreflow::watershed {
+
+// One or more basins. Lengths are in cell sides.
+struct Region {
+  float cells = 0;
+  float level_sum = 0;
+  float peak = 0;
+  float perimeter = 0;  // against other regions
+  float border = 0;     // against the picture's edge
+  Summit summit;
+
+  float mean_level() const { return level_sum / cells; }
+};
+
+// Where two regions meet.
+struct Valley {
+  int first = 0;
+  int second = 0;
+  float length = 0;
+  float level_sum = 0;
+  float crease_sum = 0;  // of how far the cells to either side lie above it
+  float saddle = 0;      // its highest level
+};
+
+// Regions, numbered as the basins that they grew from, and the valleys between them.
+class RegionGraph {
+ public:
+  void build(const Relief& relief, const Basins& basins);
+
+  const std::vector<Region>& regions() const { return regions_; }
+  const std::vector<Valley>& valleys() const { return valleys_; }
+  int region_of(int basin);
+
+  // The valleys and perimeters are out of date until `settle`.
+  void join(int absorbed, int absorbing);
+  void settle();
+
+ private:
+  void add_row(const Relief& relief, const Basins& basins, int y);
+  void add(const Valley& piece);
+  void clear_valleys();
+  void measure_perimeters();
+
+  std::vector<Region> regions_;
+  std::vector<int> parents_;
+  std::vector<Valley> valleys_;
+  std::vector<Valley> old_valleys_;
+  std::vector<int> slots_;  // a hash table of indices into `valleys_`
+  std::vector<std::uint64_t> changes_;
+  std::vector<float> running_sum_;
+};
+
+}  // namespace oreflow::watershed
