@@ -16,13 +16,17 @@ struct Bubble {
   double weight;
 };
 
-// By label, the length of the picture's border that the bubble touches.
+// By label, the chord that the picture's border cuts from the bubble.
 std::vector<double> picture_contact(const cv::Mat_<uint16_t>& labels, int count) {
-  std::vector<double> contact_px(count + 1);
+  std::vector<cv::Point2d> touched_px(count + 1);
   for (const int y : {0, labels.rows - 1})
-    for (int x = 0; x < labels.cols; ++x) ++contact_px[labels(y, x)];
+    for (int x = 0; x < labels.cols; ++x) ++touched_px[labels(y, x)].x;
   for (const int x : {0, labels.cols - 1})
-    for (int y = 0; y < labels.rows; ++y) ++contact_px[labels(y, x)];
+    for (int y = 0; y < labels.rows; ++y) ++touched_px[labels(y, x)].y;
+  // In a corner, two cuts take more than their hypotenuse would and less than their sum.
+  std::vector<double> contact_px(count + 1);
+  std::ranges::transform(touched_px, contact_px.begin(),
+                         [](cv::Point2d cut) { return std::sqrt(cut.dot(cut) + cut.x * cut.y); });
   return contact_px;
 }
 

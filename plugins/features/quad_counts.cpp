@@ -36,10 +36,10 @@ void count_quads(const uint8_t* above, const uint8_t* below, size_t quads, int l
   }
 
   // Neighbours often share a counter and would wait for each other, so distant parts take turns.
-  constexpr size_t kParts = 8;
+  constexpr size_t kParts = 16;
   const size_t part = quads / kParts;
   for (size_t x = 0; x < part; ++x) {
-    HWY_UNROLL(8)
+    HWY_UNROLL(16)
     for (size_t i = 0; i < kParts; ++i) ++counts[codes[i * part + x]];
   }
   for (size_t x = kParts * part; x < quads; ++x) ++counts[codes[x]];

@@ -1,0 +1,1 @@
+oreflow_add_tests(features features_objects sources_objects simulators_objects video_objects)
