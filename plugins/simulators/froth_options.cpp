@@ -51,7 +51,7 @@ class Query {
     const std::string* text = find(name);
     if (text == nullptr) return "";
     if (std::ranges::count(choices, *text) == 0) {
-      refuse(fmt::format("{}: unknown choice '{}'{}", name, *text, listed_suggestion(*text, choices)));
+      refuse(fmt::format("{}: unknown choice '{}'{}", name, *text, suggestion(*text, choices)));
     }
     return *text;
   }
@@ -59,16 +59,11 @@ class Query {
   void refuse_unknown() const {
     for (const auto& option : given_) {
       if (std::ranges::count(known_, option.first) > 0) continue;
-      refuse(fmt::format("unknown option '{}'{}", option.first, listed_suggestion(option.first, known_)));
+      refuse(fmt::format("unknown option '{}'{}", option.first, suggestion(option.first, known_)));
     }
   }
 
  private:
-  static std::string listed_suggestion(const std::string& wrong, const std::vector<std::string>& choices) {
-    const std::string hint = suggestion(wrong, choices);
-    return hint.empty() ? fmt::format(" (use one of: {})", fmt::join(choices, ", ")) : hint;
-  }
-
   template <class T>
   static T parsed(const std::string& name, const std::string& text) {
     T value{};

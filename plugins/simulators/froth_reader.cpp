@@ -12,8 +12,8 @@ namespace {
 
 Columns truth_columns() {
   return {{"true_bubble_count", "bubbles with 8 pixels or more in view"},
-          {"true_d50_px", "median diameter, by number, of those that the frame's edge does not cut"},
-          {"true_d32_px", "their Sauter mean diameter"},
+          {"true_d50_px", "median diameter, by number"},
+          {"true_d32_px", "Sauter mean diameter"},
           {"true_shift_x_px", "mean movement to the right since the previous frame"},
           {"true_shift_y_px", "mean movement down since the previous frame"},
           {"true_bursts", "bubbles that burst in view since the previous frame"},

@@ -52,18 +52,52 @@ std::vector<Sighting> sight(const cv::Mat1i& owner, const Scene& scene) {
   return sightings;
 }
 
-void measure(std::vector<double> diameters_px, Rendering& rendering) {
-  if (diameters_px.empty()) return;
-  std::ranges::sort(diameters_px);
-  const std::size_t count = diameters_px.size();
-  rendering.d50_px = (diameters_px[(count - 1) / 2] + diameters_px[count / 2]) / 2;
+struct Sized {
+  double diameter_px;
+  double share_in_view;
+};
+
+/// Leaving out cut bubbles would lose most large ones. Each gets its size from the model instead,
+/// less what the whole ones lose to their neighbours, and counts as the share of it in view.
+std::vector<Sized> sizes_of(const std::vector<Sighting>& sightings, const Scene& scene) {
+  const auto modelled_px2 = [&](std::size_t owner) {
+    return std::numbers::pi * std::pow(scene.bubbles[owner - 1].radius, 2);
+  };
+  double whole_seen_px2 = 1;
+  double whole_modelled_px2 = 1;
+  for (std::size_t owner = 1; owner < sightings.size(); ++owner) {
+    if (sightings[owner].label == 0 || sightings[owner].cut) continue;
+    whole_seen_px2 += sightings[owner].area_px;
+    whole_modelled_px2 += modelled_px2(owner);
+  }
+  const double kept = std::min(1.0, whole_seen_px2 / whole_modelled_px2);
+  std::vector<Sized> sizes;
+  for (std::size_t owner = 1; owner < sightings.size(); ++owner) {
+    if (sightings[owner].label == 0) continue;
+    const double seen_px2 = sightings[owner].area_px;
+    const double area_px2 = sightings[owner].cut ? std::max(seen_px2, kept * modelled_px2(owner)) : seen_px2;
+    sizes.push_back({2 * std::sqrt(area_px2 / std::numbers::pi), seen_px2 / area_px2});
+  }
+  return sizes;
+}
+
+void summarise(std::vector<Sized> sizes, Rendering& rendering) {
+  if (sizes.empty()) return;
+  std::ranges::stable_sort(sizes, {}, &Sized::diameter_px);
+  double count = 0;
   double squares = 0;
   double cubes = 0;
-  for (const double d : diameters_px) {
-    squares += d * d;
-    cubes += d * d * d;
+  for (const auto& [d, share] : sizes) {
+    count += share;
+    squares += share * d * d;
+    cubes += share * d * d * d;
   }
   rendering.d32_px = cubes / squares;
+  double below = 0;
+  for (auto size = sizes.begin(); below < count / 2; ++size) {
+    below += size->share_in_view;
+    rendering.d50_px = size->diameter_px;
+  }
 }
 
 }  // namespace
@@ -75,13 +109,11 @@ Rendering render(const Scene& scene, bool with_labels) {
   rendering.picture = photograph(surface.radiance, scene);
 
   std::vector<Sighting> sightings = sight(surface.owner, scene);
-  std::vector<double> diameters_px;
   for (Sighting& sighting : sightings) {
     if (sighting.area_px < kLeastVisiblePx || rendering.bubble_count == UINT16_MAX) continue;
     sighting.label = static_cast<std::uint16_t>(++rendering.bubble_count);
-    if (!sighting.cut) diameters_px.push_back(2 * std::sqrt(sighting.area_px / std::numbers::pi));
   }
-  measure(std::move(diameters_px), rendering);
+  summarise(sizes_of(sightings, scene), rendering);
   if (with_labels) {
     rendering.labels.create(scene.size, CV_16U);
     for (int y = 0; y < scene.size.height; ++y) {

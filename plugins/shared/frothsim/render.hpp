@@ -7,8 +7,7 @@
 
 namespace oreflow::frothsim {
 
-/// A frame and what can be seen in it. Diameters are of circles with the visible area, over the
-/// bubbles that neither the frame's edge nor the hood cuts.
+/// A frame and what can be seen in it. Diameters are those of circles of equal area.
 struct Rendering {
   cv::Mat picture;  ///< 8-bit BGR
   cv::Mat labels;   ///< 16-bit, 0 or 1 to bubble_count; empty unless asked for
