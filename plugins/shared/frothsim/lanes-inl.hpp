@@ -4,7 +4,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using D = hn::CappedTag<float, kRowSlack>;
 using V = hn::Vec<D>;
 using Mask = hn::Mask<D>;
-constexpr int kLanes = static_cast<int>(hn::MaxLanes(D()));
+inline constexpr int kLanes = static_cast<int>(hn::MaxLanes(D()));
 
 HWY_INLINE V all(float value) { return hn::Set(D(), value); }
 HWY_INLINE V load(const float* from) { return hn::LoadU(D(), from); }
