@@ -1,7 +1,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <oreflow/frame.hpp>
 
-#include "declared_size.hpp"
+#include "headers.hpp"
+#include "imageio/orientation.hpp"
 #include "imageio/services.hpp"
 
 namespace oreflow::pictures {
@@ -16,7 +17,7 @@ struct Decoder : imageio::PictureDecoder {
     if (picture.empty()) throw std::runtime_error("the picture is truncated or damaged");
     if (picture.depth() != CV_8U && picture.depth() != CV_16U)
       throw std::runtime_error("only pictures of unsigned 8- or 16-bit samples can be read");
-    return picture;
+    return imageio::upright(picture, imageio::exif_orientation(webp_exif(content)));
   }
 };
 

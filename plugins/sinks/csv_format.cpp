@@ -6,11 +6,11 @@ namespace oreflow::sinks {
 namespace {
 
 // RFC 4180. An apostrophe keeps a spreadsheet from running the text as a formula.
-void append_text(std::string_view value, std::string& text) {
+void append_text(const std::string& value, std::string& text) {
   const bool quoted = value.find_first_of(",;\"\t\r\n") != std::string_view::npos;
   if (quoted) text += '"';
   if (value.find_first_of("=+-@\t\r") == 0) text += '\'';
-  for (const char letter : value) text.append(letter == '"' ? 2 : 1, letter);
+  for (const char letter : valid_utf8(value)) text.append(letter == '"' ? 2 : 1, letter);
   if (quoted) text += '"';
 }
 

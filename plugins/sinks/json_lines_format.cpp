@@ -1,14 +1,7 @@
-#include <nlohmann/json.hpp>
-
 #include "text_format.hpp"
 
 namespace oreflow::sinks {
 namespace {
-
-// Bytes that are not UTF-8 become U+FFFD.
-std::string json_string(const std::string& value) {
-  return nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 class JsonLines : public TextFormat {
  public:

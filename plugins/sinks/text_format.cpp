@@ -3,8 +3,18 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 namespace oreflow::sinks {
+
+std::string json_string(const std::string& value) {
+  return nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string valid_utf8(const std::string& value) {
+  if (std::ranges::all_of(value, [](unsigned char byte) { return byte < 0x80; })) return value;
+  return nlohmann::json::parse(json_string(value)).get<std::string>();
+}
 
 void append_number(double number, std::string& text) {
   constexpr int kDigits = 10;

@@ -22,6 +22,10 @@ class TextFormat {
 std::unique_ptr<TextFormat> csv_format(const std::vector<std::string>& names);
 std::unique_ptr<TextFormat> json_lines_format(const std::vector<std::string>& names);
 
+// In both, bytes that are not UTF-8 become U+FFFD: one such file name would stop most readers.
+std::string json_string(const std::string& value);
+std::string valid_utf8(const std::string& value);
+
 // Whole numbers in full and without a point, others to ten significant digits.
 void append_number(double number, std::string& text);
 void append_numbers(const std::vector<double>& numbers, char separator, std::string_view unknown,

@@ -106,8 +106,10 @@ class Walk {
       const Medium medium = is_folder ? Medium::none : imageio::medium_of(name);
       if (is_stray(name) || (!is_folder && medium == Medium::none)) continue;
       if (entry.is_symlink() ? links_to_output(entry)
-                             : medium != Medium::still && host_.is_claimed(entry.path()))
+                             : medium != Medium::still && host_.is_claimed(entry.path())) {
+        pass_over(entry, "this run writes there");
         continue;
+      }
       entries.push_back({{std::move(name)}, medium});
     }
     std::ranges::sort(entries,
@@ -123,7 +125,6 @@ class Walk {
     if (imageio::medium_of(target.native()) == Medium::still) target = target.parent_path();
     const auto [answer, is_new] = in_output_.emplace(target, false);
     if (is_new) answer->second = output_around(target, host_).has_value();
-    if (answer->second) pass_over(link, "it links to an output of this run");
     return answer->second;
   }
 

@@ -6,6 +6,7 @@
 
 #include "imageio/services.hpp"
 #include "picture.hpp"
+#include "timeline.hpp"
 
 namespace oreflow::video {
 namespace {
@@ -19,33 +20,25 @@ constexpr const char* kContainers =
 // These hold no times, and FFmpeg makes them up at 25 frames a second.
 constexpr const char* kBareStreams = "mpjpeg,mjpeg,jpeg_pipe,h264,hevc";
 
-// Times from 0 that always rise, also over missing stamps and a recorder's restart.
-class Timeline {
- public:
-  Timeline(AVRational tick_s, std::int64_t interval) : tick_s_(tick_s), interval_(interval) {}
-
-  double next(std::int64_t stamp) {
-    const bool known = stamp != AV_NOPTS_VALUE;
-    double ticks = last_ ? *last_ + interval_ : 0;
-    if (known && (!origin_ || seconds(ticks - (stamp - *origin_)) > kRestartS)) origin_ = stamp - ticks;
-    if (known && last_ && stamp - *origin_ > *last_) {
-      ticks = stamp - *origin_;
-      interval_ = std::min(ticks - *last_, 2 * interval_);
-    }
-    last_ = ticks;
-    return seconds(ticks);
+// Zeroed disk sectors, which the H.264 and H.265 decoders take for picture data. In those codecs a
+// run of zeros can only pad the end of a unit.
+bool has_hole(const AVPacket& packet, const AVCodecParameters& coding) {
+  if (coding.codec_id != AV_CODEC_ID_H264 && coding.codec_id != AV_CODEC_ID_HEVC) return false;
+  static constexpr std::array<char, 16> kZeros{};
+  const auto in_unit = [](std::string_view unit) {
+    const std::size_t after = unit.find_first_not_of('\0', unit.find({kZeros.data(), kZeros.size()}));
+    return after != std::string_view::npos && unit[after] != 1;  // 1 ends a start code
+  };
+  std::string_view rest(reinterpret_cast<const char*>(packet.data), packet.size);
+  const bool has_lengths = coding.extradata_size > 0 && coding.extradata[0] == 1;
+  if (!has_lengths) return in_unit(rest);
+  while (rest.size() > 4) {
+    const std::string_view unit = rest.substr(4, AV_RB32(rest.data()));
+    if (in_unit(unit)) return true;
+    rest.remove_prefix(4 + unit.size());
   }
-
- private:
-  static constexpr double kRestartS = 1;
-
-  double seconds(double ticks) const { return ticks * tick_s_.num / tick_s_.den; }
-
-  AVRational tick_s_;
-  double interval_;
-  std::optional<double> origin_;
-  std::optional<double> last_;
-};
+  return false;
+}
 
 class Reader : public imageio::VideoReader {
  public:
@@ -127,7 +120,8 @@ class Reader : public imageio::VideoReader {
                                             av_q2d(file_->streams[packet->stream_index]->time_base));
     if (packet->stream_index != stream_->index || packet->size == 0) return;
     if (failed_) lost_.insert(*std::exchange(failed_, std::nullopt));
-    if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 || avcodec_send_packet(decoder_.get(), packet.get()) < 0) {
+    if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 || has_hole(*packet, *stream_->codecpar) ||
+        avcodec_send_packet(decoder_.get(), packet.get()) < 0) {
       failed_ = stamp;
       damaged_ = true;
       return;

@@ -8,6 +8,7 @@
 namespace oreflow::imageio {
 
 Orientation exif_orientation(Bytes exif) {
+  if (exif.empty()) return {};
   std::vector<std::uint8_t> block{'E', 'x', 'i', 'f', 0, 0};
   std::copy(exif.begin(), exif.end(), std::back_inserter(block));
   const std::unique_ptr<ExifData, decltype(&exif_data_unref)> data(

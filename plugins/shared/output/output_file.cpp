@@ -188,7 +188,7 @@ OutputFolder::OutputFolder(const fs::path& path) : name_(path) {
 
 void OutputFolder::write(const std::string& relative_name, std::string_view bytes) const {
   const fs::path shown = name_ / relative_name;
-  const fs::path wanted = resolved_ / relative_name;
+  const fs::path wanted = (resolved_ / relative_name).lexically_normal();
   std::error_code error;
   const fs::path folder = fs::weakly_canonical(wanted.parent_path(), error);
   if (error) fail(shown, error.message());

@@ -1,8 +1,9 @@
-#include "declared_size.hpp"
+#include "headers.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
+#include <cstring>
 #include <stdexcept>
 
 namespace oreflow::pictures {
@@ -97,6 +98,17 @@ Size declared_size(Bytes content) {
     default:
       throw std::runtime_error("not a picture in a known format");
   }
+}
+
+Bytes webp_exif(Bytes content) {
+  if (imageio::format_of(content) != imageio::StillFormat::webp) return {};
+  const Header header{content};
+  for (std::uint64_t start = 12; start + 8 <= content.size();) {
+    const std::uint64_t size = std::min(header.number(start + 4, 4), content.size() - start - 8);
+    if (std::memcmp(&content[start], "EXIF", 4) == 0) return content.subspan(start + 8, size);
+    start += 8 + size + size % 2;
+  }
+  return {};
 }
 
 }  // namespace oreflow::pictures

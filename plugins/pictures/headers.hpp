@@ -10,4 +10,7 @@ namespace oreflow::pictures {
 // OpenCV has no way to ask before it allocates.
 std::pair<long, long> declared_size(imageio::Bytes content);
 
+// A WebP file's EXIF block, which OpenCV ignores. Empty for other formats.
+imageio::Bytes webp_exif(imageio::Bytes content);
+
 }  // namespace oreflow::pictures

@@ -1,0 +1,1 @@
+oreflow_add_tests(sources sources_objects pictures_objects PkgConfig::still_codecs)

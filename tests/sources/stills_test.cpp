@@ -1,0 +1,154 @@
+#include <turbojpeg.h>
+
+#include <opencv2/imgcodecs.hpp>
+
+#include "sources/reading.hpp"
+
+namespace oreflow::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using namespace std::string_literals;
+
+cv::Mat noise(int type, cv::Size size = {67, 45}) {
+  cv::Mat picture(size, type);
+  cv::RNG(7).fill(picture, cv::RNG::UNIFORM, 0, CV_MAT_DEPTH(type) == CV_16U ? 65536 : 256);
+  return picture;
+}
+
+std::string encoded(const std::string& extension, const cv::Mat& picture,
+                    const std::vector<int>& options = {}) {
+  std::vector<uchar> bytes;
+  cv::imencode(extension, picture, bytes, options);
+  return {bytes.begin(), bytes.end()};
+}
+
+Read read_one(const std::string& content, const std::string& params = "") {
+  const Scratch scratch;
+  write_file(scratch / "frame.jpg", content);  // whatever its format: the content decides
+  return read_all(scratch.path(), params).at(0);
+}
+
+void expect_as_opencv(const std::string& content, double tolerance = 0) {
+  const Read read = read_one(content);
+  const cv::Mat expected = cv::imdecode(std::vector<uchar>(content.begin(), content.end()), cv::IMREAD_COLOR);
+  ASSERT_EQ(read.error, "");
+  ASSERT_EQ(read.bgr.size(), expected.size());
+  EXPECT_LE(cv::norm(read.bgr, expected, cv::NORM_INF), tolerance);
+}
+
+TEST(Stills, EqualOpenCvsPixels) {
+  for (const cv::Size size : {cv::Size(67, 45), cv::Size(1, 1)}) {
+    for (const char* extension : {".jpg", ".png", ".tif", ".bmp", ".webp", ".pnm"}) {
+      SCOPED_TRACE(extension);
+      for (const int type : {CV_8UC1, CV_8UC3})
+        if (extension != ".webp"s || size.width > 1) expect_as_opencv(encoded(extension, noise(type, size)));
+    }
+    for (const int type : {CV_8UC4, CV_16UC1, CV_16UC3, CV_16UC4})
+      expect_as_opencv(encoded(".png", noise(type, size)));
+  }
+  expect_as_opencv(encoded(".jpg", noise(CV_8UC3), {cv::IMWRITE_JPEG_PROGRESSIVE, 1}));
+  expect_as_opencv(encoded(".png", noise(CV_8UC1) > 128, {cv::IMWRITE_PNG_BILEVEL, 1}));
+  expect_as_opencv(encoded(".webp", noise(CV_8UC3), {cv::IMWRITE_WEBP_QUALITY, 80}));
+  expect_as_opencv(encoded(".webp", noise(CV_8UC4), {cv::IMWRITE_WEBP_QUALITY, 80}));
+  expect_as_opencv(encoded(".tif", noise(CV_16UC3)), 1);
+}
+
+TEST(Stills, RealFramesEqualOpenCvs) {
+  SKIP_WITHOUT_SHARED_DATA();
+  Harness source("source.frames", "{uri: " + quoted(shared_data("grades")) + "}");
+  for (int i = 0; i < 12; ++i) {
+    const cv::Mat bgr = source.read()->get<Frame>().bgr();
+    EXPECT_EQ(cv::norm(bgr, cv::imread(shared_data("grades/" + source.sample.source)), cv::NORM_INF), 0);
+  }
+}
+
+TEST(Stills, ConvertCmyk) {
+  const cv::Mat inks = noise(CV_8UC4);
+  std::vector<uchar> jpeg(tjBufSize(inks.cols, inks.rows, TJSAMP_444) * 2);
+  uchar* data = jpeg.data();
+  unsigned long size = jpeg.size();
+  void* encoder = tjInitCompress();
+  EXPECT_EQ(tjCompress2(encoder, inks.data, inks.cols, 0, inks.rows, TJPF_CMYK, &data, &size, TJSAMP_444, 80,
+                        TJFLAG_NOREALLOC),
+            0);
+  tjDestroy(encoder);
+  expect_as_opencv({data, data + size}, 2);  // OpenCV divides by 256
+}
+
+TEST(Stills, FollowEveryExifOrientation) {
+  for (char code = 0; code <= 9; ++code) {
+    SCOPED_TRACE(int{code});
+    const std::string exif = "\xFF\xE1\0\x22"s + "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s +
+                             code + "\0\0\0\0\0\0"s;
+    const std::string jpeg = encoded(".jpg", noise(CV_8UC3)).insert(2, exif);
+    expect_as_opencv(jpeg);
+    EXPECT_EQ(read_one(jpeg).bgr.cols, code >= 5 && code <= 8 ? 45 : 67);
+  }
+}
+
+TEST(Stills, FollowExifInWebp) {
+  const cv::Mat picture = noise(CV_8UC3);
+  std::string webp = encoded(".webp", picture);
+  webp += "EXIF\x1A\0\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
+  for (int i = 0; i < 4; ++i) webp[4 + i] = static_cast<char>((webp.size() - 8) >> (8 * i));
+  cv::Mat turned;
+  cv::rotate(picture, turned, cv::ROTATE_90_CLOCKWISE);
+  EXPECT_EQ(cv::norm(read_one(webp).bgr, turned), 0);
+}
+
+TEST(Stills, ScaleByTheCamerasBitDepth) {
+  const std::string png = encoded(".png", (cv::Mat_<std::uint16_t>(1, 3) << 0, 2048, 4095));
+  const cv::Mat bgr = read_one(png, "bit_depth: 12").bgr;
+  EXPECT_EQ(bgr.at<cv::Vec3b>(0)[0], 0);
+  EXPECT_EQ(bgr.at<cv::Vec3b>(1)[0], 128);
+  EXPECT_EQ(bgr.at<cv::Vec3b>(2)[0], 255);
+
+  const Scratch scratch;
+  for (const char* name : {"1.png", "2.png"}) write_file(scratch / name, png);
+  Harness source("source.frames", "{uri: " + quoted(scratch.path()) + "}");
+  read_all(source);
+  EXPECT_THAT(source.host.messages, ::testing::ElementsAre(HasSubstr("bit_depth")));
+}
+
+TEST(Stills, AreBadWhereverTheyAreCut) {
+  for (const std::string& whole :
+       {encoded(".jpg", noise(CV_8UC3)), encoded(".jpg", noise(CV_8UC3), {cv::IMWRITE_JPEG_PROGRESSIVE, 1}),
+        encoded(".png", noise(CV_8UC3))})
+    for (std::size_t size = 0; size < whole.size(); size += 1 + size / 8)
+      EXPECT_THAT(read_one(whole.substr(0, size)).error, HasSubstr("frame.jpg: ")) << size;
+  for (const char* extension : {".tif", ".bmp", ".webp", ".ppm"})
+    for (const std::size_t size : {5, 16, 900})
+      EXPECT_NE(read_one(encoded(extension, noise(CV_8UC3)).substr(0, size)).error, "") << extension;
+}
+
+TEST(Stills, HarmlessJpegWarningsHideNothing) {
+  std::string jpeg = encoded(".jpg", noise(CV_8UC3));
+  const cv::Mat clean = read_one(jpeg).bgr;
+  jpeg.insert(jpeg.size() - 2, std::string(300, '\0'));
+  jpeg.insert(jpeg.find("\xFF\xDB"), "junk");
+  EXPECT_EQ(cv::norm(read_one(jpeg).bgr, clean, cv::NORM_INF), 0);
+  EXPECT_THAT(read_one(jpeg.substr(0, jpeg.size() / 2)).error, HasSubstr("truncated"));
+  EXPECT_NE(read_one(jpeg.substr(0, jpeg.size() / 2) + "\xFF\xD9").error, "");
+}
+
+TEST(Stills, DamageInsideIsFound) {
+  std::string jpeg = encoded(".jpg", noise(CV_8UC3));
+  EXPECT_NE(read_one(jpeg.insert(1000, jpeg.substr(1500, 800))).error, "");
+  std::string png = encoded(".png", noise(CV_8UC1));
+  png[png.size() - 100] ^= 1;
+  EXPECT_NE(read_one(png).error, "");
+}
+
+TEST(Stills, PastTheSizeLimitAreRefusedFromTheirHeaders) {
+  std::string jpeg = encoded(".jpg", noise(CV_8UC3));
+  jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\xF0\x01\xF0\x01");
+  EXPECT_THAT(read_one(jpeg).error, HasSubstr("61441x61441 is past the limit"));
+  EXPECT_THAT(read_one("P5 # 2 2\n30000 20000 255\n").error, HasSubstr("30000x20000 is past the limit"));
+  for (const char* extension : {".png", ".tif", ".bmp"})
+    EXPECT_THAT(read_one(encoded(extension, noise(CV_8UC1, {16385, 2}))).error,
+                HasSubstr("16385x2 is past the limit"));
+}
+
+}  // namespace
+}  // namespace oreflow::testing

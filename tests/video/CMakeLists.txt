@@ -1,0 +1,1 @@
+oreflow_add_tests(video video_objects sources_objects sinks_objects)
