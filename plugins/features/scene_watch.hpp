@@ -21,10 +21,11 @@ class SceneWatch {
  private:
   struct View {
     cv::Mat thumbnail;
+    cv::Mat smooth;
     cv::Mat slopes;  // one level finer, where a smear that leaves the brightness alone shows
   };
 
-  View view_of(const Frame& frame) const;
+  View view_of(const Frame& frame, const cv::Mat& smooth) const;
   cv::Mat relative_change(const cv::Mat& before, const cv::Mat& after) const;
   void learn(const View& view, const cv::Mat& edges, double renewal);
   void find_housing_and_dirt();

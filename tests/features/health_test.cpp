@@ -59,7 +59,10 @@ TEST(Health, OrdinaryFrothStaysGood) {
   }
 }
 
-TEST(Health, SimulatedFrothStaysGood) { EXPECT_THAT(reasons(read_clip("sim:froth", 30)), Each("")); }
+TEST(Health, SimulatedFrothStaysGood) {
+  EXPECT_THAT(reasons(read_clip("sim:froth", 160)), Each(""));
+  EXPECT_THAT(reasons(read_clip("sim:froth?hood=1", 40)), Each(""));
+}
 
 TEST(Health, NamesAFaultFromOneRealFrame) {
   SKIP_WITHOUT_SHARED_DATA();
