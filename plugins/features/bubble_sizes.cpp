@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "label_census.hpp"
+#include "mask_scan.hpp"
 
 namespace oreflow::features {
 namespace {
@@ -42,8 +43,8 @@ double add_region_contact(const cv::Mat_<uint16_t>& labels, const cv::Mat& mask,
   double total_px = 0;
   for (int y = 0; y < inner.rows; ++y) {
     const uint8_t* row = inner.ptr(y);
-    for (int x = 0; x < inner.cols; ++x) {
-      if (row[x] == 0 || labels(y, x) == 0) continue;
+    for (int x = next_inside(row, 0, inner.cols); x < inner.cols; x = next_inside(row, x + 1, inner.cols)) {
+      if (labels(y, x) == 0) continue;
       contact_px[labels(y, x)] += kLengthPerPixel;
       total_px += kLengthPerPixel;
     }

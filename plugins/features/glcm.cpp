@@ -7,6 +7,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "mask_scan.hpp"
 #include "quad_counts.hpp"
 
 namespace oreflow::features {
@@ -30,6 +31,9 @@ class PairCounter {
 
   // Counts the pairs anchored in row y, from column `first` up to `end`.
   void add(int y, int first, int end) {
+    // Every pair has a pixel in row y, at most a diagonal's width to the right of its anchor.
+    if (!mask_.empty() && first < end)
+      first = std::max(first, next_inside(mask_.ptr(y), first, mask_.cols) - ends_[3][0].x);
     if (first >= end) return;
     for (size_t direction = 0; direction < ends_.size(); ++direction) {
       const auto [a, b] = ends_[direction];
@@ -67,7 +71,9 @@ class PairCounter {
 cv::Range next_run(const cv::Mat& mask, int y, int first) {
   const uint8_t* above = mask.ptr(y);
   const uint8_t* below = mask.ptr(y + 1);
-  while (first < mask.cols && (above[first] == 0 || below[first] == 0)) ++first;
+  do {
+    first = next_inside(below, next_inside(above, first, mask.cols), mask.cols);
+  } while (first < mask.cols && above[first] == 0);
   int end = mask.cols;
   for (const uint8_t* row : {above, below})
     if (const void* gap = std::memchr(row + first, 0, end - first))
