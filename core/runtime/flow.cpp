@@ -35,7 +35,9 @@ struct Stage {
     return worker ? static_cast<flow::receiver<Slot*>&>(*worker) : *off_worker;
   }
   flow::receiver<Slot*>& entry() { return gate ? *gate : body(); }
-  flow::sender<Slot*>& exit() { return worker ? static_cast<flow::sender<Slot*>&>(*worker) : *off_worker; }
+  flow::sender<Slot*>& exit() {
+    return worker ? static_cast<flow::sender<Slot*>&>(*worker) : flow::output_port<0>(*off_worker);
+  }
 };
 
 void plan(const Graph& graph, std::vector<Stage>& stages) {

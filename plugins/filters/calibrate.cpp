@@ -43,14 +43,14 @@ struct Calibrate : Node {
       this, "mm_per_px", std::nullopt, kLengths, "the scale, where it is known", Scope::site};
   PointsParam points{this,
                      "points",
-                     {},
+                     Points(),
                      {-1e5, 1e5},
                      "two or four marks [[x, y], ...] on the froth, in the camera's pixels",
                      Scope::site};
   Param<std::optional<double>> distance_mm{this,     "distance_mm",       std::nullopt,
                                            kLengths, "between two marks", Scope::site};
   PointsParam plane_mm{
-      this,       "plane_mm", {}, {-1e6, 1e6}, "where four marks truly lie, x to the right and y down",
+      this,       "plane_mm", Points(), {-1e6, 1e6}, "where four marks truly lie, x to the right and y down",
       Scope::site};
 
   void prepare(Setup& setup) override {

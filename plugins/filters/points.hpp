@@ -5,7 +5,8 @@
 
 namespace oreflow::filters {
 
-using PointsParam = Param<std::vector<std::vector<double>>>;
+using Points = std::vector<std::vector<double>>;
+using PointsParam = Param<Points>;
 
 inline std::vector<cv::Point2f> points_of(const PointsParam& param) {
   std::vector<cv::Point2f> points;

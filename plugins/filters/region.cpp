@@ -12,10 +12,10 @@ namespace {
 struct Region : Node {
   static constexpr Range kPixels{0, Frame::kMaxSide};
 
-  PointsParam polygon{this,       "polygon", {}, kPixels, "corners [[x, y], ...], in the camera's pixels",
-                      Scope::site};
-  Param<std::vector<int>> box{this,       "box", {}, kPixels, "[x, y, width, height], in place of a polygon",
-                              Scope::site};
+  PointsParam polygon{
+      this, "polygon", Points(), kPixels, "corners [[x, y], ...], in the camera's pixels", Scope::site};
+  Param<std::vector<int>> box{
+      this, "box", std::vector<int>(), kPixels, "[x, y, width, height], in place of a polygon", Scope::site};
 
   void prepare(Setup& /*setup*/) override {
     if (!polygon->empty() && !box->empty()) box.reject("give either a polygon or a box, not both");

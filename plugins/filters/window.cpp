@@ -1,8 +1,7 @@
 #include <cmath>
 #include <deque>
+#include <oreflow/average.hpp>
 #include <oreflow/node.hpp>
-
-#include "average.hpp"
 
 namespace oreflow::filters {
 namespace {
@@ -30,6 +29,8 @@ struct Window : Node {
     if (*samples && step_ != std::round(step_)) step.reject("expected a whole number of samples");
     if (length_ > kMaxOverlap * step_)
       step.reject("past the limit of 10000 overlapping windows: take a longer step");
+    setup.lookback_samples = samples->value_or(0);
+    setup.lookback_s = seconds->value_or(0);
     columns_ = setup.input_columns;
     first_mean_ = setup.output_columns.size();
     for (const ColumnInfo& column : columns_) setup.add_column(column);

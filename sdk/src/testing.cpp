@@ -42,7 +42,25 @@ const Cell& Result::operator[](std::string_view column) const {
 }
 
 Harness::Harness(std::string_view type, const std::string& params_yaml, Setup setup)
-    : type_(static_cast<const NodeType*>(create(type, kNodeInterface))), setup_(std::move(setup)) {
+    : setup_(std::move(setup)) {
+  create_node(type, params_yaml);
+  node_->attach(host, setup_);
+  node_->start();
+}
+
+Harness::Harness(std::string_view type, const std::string& params_yaml, const Dataset& data) {
+  create_node(type, params_yaml);
+  dynamic_cast<Trainable&>(*node_).fit(data);
+  dynamic_cast<Trainable&>(*node_).save(fitted);
+  create_node(type, params_yaml);
+  dynamic_cast<Trainable&>(*node_).load(fitted);
+  for (const std::string& feature : data.features) setup_.input_columns.push_back({feature});
+  node_->attach(host, setup_);
+  node_->start();
+}
+
+void Harness::create_node(std::string_view type, const std::string& params_yaml) {
+  type_ = static_cast<const NodeType*>(create(type, kNodeInterface));
   if (type_ == nullptr) throw std::logic_error("no node " + std::string(type) + " is linked into this test");
   node_ = type_->create();
   std::vector<SettingError> errors;
@@ -55,8 +73,6 @@ Harness::Harness(std::string_view type, const std::string& params_yaml, Setup se
   }
   if (known != params.keys.size() || !errors.empty())
     throw std::logic_error("unknown or repeated parameter in " + params_yaml);
-  node_->attach(host, setup_);
-  node_->start();
 }
 
 std::optional<Result> Harness::read() {

@@ -19,8 +19,10 @@ struct Range {
 };
 
 // In place of a default: the graph must give a value.
-inline constexpr struct Required {
-} kRequired;
+struct Required {
+  explicit Required() = default;
+};
+inline constexpr Required kRequired{};
 
 struct ParamInfo {
   std::string name;

@@ -35,6 +35,9 @@ struct Setup {
   std::vector<std::string> traits;
 
   Columns output_columns;  // those declared as members come first
+  // How far back a window reaches, beyond its input's reach. Folds are kept that far apart.
+  std::size_t lookback_samples = 0;
+  double lookback_s = 0;
   std::vector<Claim> claims;
   std::vector<Subscription> subscriptions;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <map>
-#include <oreflow/node.hpp>
+#include <oreflow/trainable.hpp>
 
 namespace oreflow::testing {
 
@@ -47,6 +47,8 @@ class Harness {
  public:
   // Checks and starts the node. `setup` gives the input columns and traits.
   explicit Harness(std::string_view type, const std::string& params_yaml = "{}", Setup setup = {});
+  // For a trainable node: one instance is fitted and saved, and this one loads what it saved.
+  Harness(std::string_view type, const std::string& params_yaml, const Dataset& data);
 
   // One argument per input, in order. Afterwards `sample` has moved on to the next sequence number.
   template <class... Inputs>
@@ -64,10 +66,13 @@ class Harness {
   Verdict verdict;
   bool after_error = false;
 
+  FittedState fitted;
+
  private:
+  void create_node(std::string_view type, const std::string& params_yaml);
   Result call(const std::vector<const void*>& arguments, const void* capture);
 
-  const NodeType* type_;
+  const NodeType* type_ = nullptr;
   std::unique_ptr<Node> node_;
   Setup setup_;
   std::optional<std::uint64_t> clip_;

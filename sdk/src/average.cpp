@@ -1,10 +1,9 @@
-#include "average.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <oreflow/average.hpp>
 
-namespace oreflow::filters {
+namespace oreflow {
 
 constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 
@@ -62,4 +61,4 @@ Verdict Average::verdict() const {
   return {used_ > 0 ? Quality::uncertain : Quality::bad, latest_reason_};
 }
 
-}  // namespace oreflow::filters
+}  // namespace oreflow

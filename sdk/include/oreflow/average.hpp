@@ -4,7 +4,7 @@
 #include <oreflow/record.hpp>
 #include <oreflow/sample.hpp>
 
-namespace oreflow::filters {
+namespace oreflow {
 
 // The running average of records. Empty cells and bad samples are left out. Columns named *_deg are
 // averaged as angles, vectors by element, and text gives its commonest value.
@@ -38,4 +38,4 @@ class Average {
   std::string latest_reason_;
 };
 
-}  // namespace oreflow::filters
+}  // namespace oreflow
