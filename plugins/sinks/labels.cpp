@@ -21,10 +21,11 @@ struct Labels : Node {
   void prepare(Setup& setup) override {
     if (*path == "-") path.reject("name a folder: pictures cannot go to standard output");
     if (!path->empty()) setup.claim(*path, path);
+    live_ = setup.has_trait(kLive);
   }
 
   void start() override {
-    if (!path->empty()) folder_.emplace(*path);
+    if (!path->empty()) folder_.emplace(*path, live_);
   }
 
   void operator()(const Bubbles& bubbles, Context& context) const {
@@ -33,6 +34,7 @@ struct Labels : Node {
   }
 
  private:
+  bool live_ = false;
   std::optional<output::OutputFolder> folder_;
 };
 

@@ -64,7 +64,7 @@ struct Overlay : Node {
     if (is_video_)
       video_.emplace(*path, *fps, live_, host());
     else if (!path->empty())
-      folder_.emplace(*path);
+      folder_.emplace(*path, live_);
   }
 
   void operator()(const Frame& frame, const Layers& layers, Context& context) {

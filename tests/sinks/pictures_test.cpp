@@ -68,6 +68,14 @@ TEST_F(Pictures, NoStemLeadsOutOfTheFolder) {
   EXPECT_EQ(read_file(scratch / "in/a.jpg"), "input");
 }
 
+TEST_F(Pictures, ALiveLineKeepsThoseOfItsLastRun) {
+  write_file(scratch / "0.jpg", "old");
+  Harness("sink.overlay", "{path: '" + scratch.path().string() + "'}", {.traits = {std::string(kLive)}})(
+      frame, Layers{});
+  EXPECT_EQ(read_file(scratch / "0.jpg"), "old");
+  EXPECT_EQ(cv::imread(scratch / "0.continued.jpg").size(), frame.size());
+}
+
 TEST_F(Pictures, NothingIsMadeBeforeTheFirstFrame) {
   sink("sink.labels").finish(false);
   EXPECT_TRUE(fs::is_empty(scratch.path()));

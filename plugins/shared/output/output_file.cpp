@@ -176,7 +176,7 @@ void OutputFile::check(bool succeeded) const {
   if (!succeeded) fail(name_, last_error());
 }
 
-OutputFolder::OutputFolder(const fs::path& path) : name_(path) {
+OutputFolder::OutputFolder(const fs::path& path, bool live) : name_(path), live_(live) {
   ignore_write_signals();
   std::error_code error;
   resolved_ = fs::weakly_canonical(fs::absolute(path), error);
@@ -197,7 +197,8 @@ void OutputFolder::write(const std::string& relative_name, std::string_view byte
   make_folders(folder, shown);
 
   // Renaming replaces a link, and never writes through it.
-  const fs::path target = folder / wanted.filename();
+  fs::path target = folder / wanted.filename();
+  if (live_ && is_taken(target)) target = unused_name(target, "continued");
   fs::path staged;
   const int descriptor = create_beside(target, staged);
   if (descriptor < 0) fail(shown, last_error());

@@ -59,8 +59,8 @@ class OutputFile {
 // A folder of one file per sample. It is made with its first file.
 class OutputFolder {
  public:
-  // Throws where it could not be written.
-  explicit OutputFolder(const std::filesystem::path& path);
+  // Throws where it could not be written. A `live` line's files go beside earlier ones of their name.
+  OutputFolder(const std::filesystem::path& path, bool live);
 
   // Thread-safe and atomic. Refuses a name that leads out of the folder.
   void write(const std::string& relative_name, std::string_view bytes) const;
@@ -68,6 +68,7 @@ class OutputFolder {
  private:
   std::filesystem::path name_;
   std::filesystem::path resolved_;
+  bool live_;
 };
 
 }  // namespace oreflow::output
