@@ -1,0 +1,91 @@
+#include "algebra.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+
+#include "kernels.hpp"
+
+namespace oreflow::learners {
+namespace {
+
+// Eigen is built for the oldest processor, so it gets the diagonal blocks and add_product the bulk.
+constexpr std::size_t kBlock = 32;
+
+using Mapped = Eigen::Map<Eigen::MatrixXd, 0, Eigen::OuterStride<>>;
+using ConstMapped = Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>>;
+
+// Eigen keeps columns together, so it sees the transpose.
+template <class Map, class T>
+Map transpose_of(View<T> view) {
+  return Map(view.data, view.columns, view.rows, Eigen::OuterStride<>(view.row_step));
+}
+
+}  // namespace
+
+void add_gram(View<const double> rows, Matrix& sum) {
+  const std::size_t band = rows.columns > 256 ? 128 : 16;
+  for (std::size_t top = 0; top < rows.columns; top += band) {
+    const std::size_t height = std::min(band, rows.columns - top);
+    add_product(rows.block(0, top, rows.rows, height).transposed(), rows.block(0, 0, rows.rows, top + height),
+                sum.view().block(top, 0, height, top + height));
+  }
+}
+
+Matrix cholesky(Matrix symmetric) {
+  const View<double> all = symmetric.view();
+  for (std::size_t left = 0; left < all.rows; left += kBlock) {
+    const std::size_t width = std::min(kBlock, all.rows - left);
+    const std::size_t below = all.rows - left - width;
+    Matrix known(all.block(left, 0, width, left).transposed());
+    for (double& value : known.values) value = -value;
+    add_product(all.block(left, 0, width + below, left), known.view(),
+                all.block(left, left, width + below, width));
+
+    auto diagonal = transpose_of<Mapped>(all.block(left, left, width, width));
+    const Eigen::LLT<Eigen::MatrixXd> factor(diagonal.transpose());
+    if (factor.info() != Eigen::Success)
+      throw std::runtime_error("the features are too collinear for these parameters: regularise more");
+    diagonal = factor.matrixU();
+    if (below > 0)
+      factor.matrixL().solveInPlace(transpose_of<Mapped>(all.block(left + width, left, below, width)));
+  }
+  return symmetric;
+}
+
+Matrix solve_lower(const Matrix& lower, Matrix right) {
+  transpose_of<ConstMapped>(lower.view())
+      .triangularView<Eigen::Upper>()
+      .solveInPlace<Eigen::OnTheRight>(transpose_of<Mapped>(right.view()));
+  return right;
+}
+
+Matrix solve_cholesky(const Matrix& lower, Matrix right) {
+  right = solve_lower(lower, std::move(right));
+  transpose_of<ConstMapped>(lower.view())
+      .transpose()
+      .triangularView<Eigen::Lower>()
+      .solveInPlace<Eigen::OnTheRight>(transpose_of<Mapped>(right.view()));
+  return right;
+}
+
+double squared_length(std::span<const double> values) {
+  return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+}
+
+double softmax(std::span<double> scores) {
+  const double largest = *std::max_element(scores.begin(), scores.end());
+  for (double& score : scores) score -= largest;
+  exponentiate(scores);
+  const double sum = std::accumulate(scores.begin(), scores.end(), 0.0);
+  for (double& score : scores) score /= sum;
+  return largest + std::log(sum);
+}
+
+void normalise(std::span<double> weights) {
+  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (double& weight : weights) weight = sum > 0 ? weight / sum : 1 / static_cast<double>(weights.size());
+}
+
+}  // namespace oreflow::learners

@@ -1,0 +1,45 @@
+#include "checks.hpp"
+
+#include <cmath>
+
+namespace oreflow::learners {
+
+void require_at_most(std::size_t count, std::size_t limit, std::string_view things, std::string_view method,
+                     std::string_view advice) {
+  if (count > limit)
+    throw std::runtime_error(std::string(method) + " takes at most " + std::to_string(limit) + " " +
+                             std::string(things) + ", not " + std::to_string(count) + ": " +
+                             std::string(advice));
+}
+
+void require_room_for_covariance(const TrainingSet& set, std::string_view method) {
+  require_at_most(set.shape.features, kMostCovarianceFeatures, "features", method,
+                  "put select.mrmr before it");
+}
+
+void throw_damaged(const std::string& name) {
+  throw std::runtime_error("the model's '" + name + "' is damaged");
+}
+
+Matrix stored_matrix(const FittedState& state, const std::string& name, std::size_t columns,
+                     std::size_t rows) {
+  Matrix matrix;
+  matrix.values = state.numbers(name, rows == FittedState::kAnySize ? rows : rows * columns);
+  if (matrix.values.empty() || columns == 0 || matrix.values.size() % columns != 0) throw_damaged(name);
+  matrix.columns = columns;
+  matrix.rows = matrix.values.size() / columns;
+  return matrix;
+}
+
+std::vector<std::size_t> stored_indices(const FittedState& state, const std::string& name, std::size_t end,
+                                        std::size_t size) {
+  std::vector<std::size_t> indices;
+  indices.reserve(state.numbers(name, size).size());
+  for (const double value : state.numbers(name)) {
+    if (!(value >= 0 && value < static_cast<double>(end)) || value != std::floor(value)) throw_damaged(name);
+    indices.push_back(static_cast<std::size_t>(value));
+  }
+  return indices;
+}
+
+}  // namespace oreflow::learners

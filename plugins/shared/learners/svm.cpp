@@ -1,0 +1,252 @@
+#include "svm.hpp"
+
+#include <libsvm/svm.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <mutex>
+
+#include "algebra.hpp"
+#include "checks.hpp"
+#include "kernels.hpp"
+#include "points.hpp"
+
+namespace oreflow::learners {
+namespace {
+
+constexpr std::string_view kFewerRows = "thin them with filter.sample, or use an MLP or a forest";
+// Up to here libsvm is handed the whole kernel, 16 bytes a pair, which is quicker than its own loops.
+constexpr std::size_t kMostTabulatedRows = 4096;
+constexpr std::size_t kBatch = 32;
+// A decision value of 1, the margin's edge, counts as 95% sure. Fitting this slope (Platt, 1999) would
+// take five more fits.
+constexpr double kMarginSlope = 3;
+
+double gamma_of(const TrainingSet& set, const KernelOptions& options) {
+  return options.gamma.value_or(1 / static_cast<double>(set.shape.features));
+}
+
+Matrix gather(const TrainingSet& set, std::span<const std::size_t> rows) {
+  Matrix gathered(rows.size(), set.shape.features);
+  for (std::size_t i = 0; i < rows.size(); ++i) std::ranges::copy(set.row(rows[i]), gathered.row(i).begin());
+  return gathered;
+}
+
+// Calls store(top, band) with each band of the kernel's rows, up to and including its diagonal block.
+template <class Store>
+void tabulate_kernel(View<const double> rows, double gamma, const Store& store) {
+  const Points points(rows);
+  for (std::size_t top = 0; top < rows.rows; top += kBatch) {
+    const std::size_t height = std::min(kBatch, rows.rows - top);
+    store(top, points.kernel(rows.block(top, 0, height, rows.columns), gamma, top + height));
+  }
+}
+
+// Lays out rows for libsvm, in `nodes`: as their kernel values, or as their features.
+std::vector<svm_node*> lay_out(View<const double> rows, const svm_parameter& parameter,
+                               std::vector<svm_node>& nodes) {
+  const bool tabulated = parameter.kernel_type == PRECOMPUTED;
+  const std::size_t step = (tabulated ? rows.rows + 1 : rows.columns) + 1;
+  nodes.resize(std::max(nodes.size(), rows.rows * step));
+  std::vector<svm_node*> starts;
+  for (std::size_t i = 0; i < rows.rows; ++i) {
+    svm_node* const start = starts.emplace_back(&nodes[i * step]);
+    start[0] = {0, static_cast<double>(i + 1)};
+    for (std::size_t j = 0; !tabulated && j < rows.columns; ++j) start[j] = {static_cast<int>(j), rows(i, j)};
+    start[step - 1].index = -1;
+  }
+  if (tabulated)
+    tabulate_kernel(rows, parameter.gamma, [&](std::size_t top, const Matrix& band) {
+      for (std::size_t i = 0; i < band.rows; ++i)
+        for (std::size_t j = 0; j < band.columns; ++j) starts[top + i][j + 1].value = band(i, j);
+      for (std::size_t j = 0; j < top; ++j)
+        for (std::size_t i = 0; i < band.rows; ++i) starts[j][top + i + 1].value = band(i, j);
+    });
+  return starts;
+}
+
+struct Machine {
+  std::vector<double> coefficients;  // by row; 0 but for support vectors
+  double bias;
+};
+
+// libsvm calls rand() only for its probabilities and its cross-validation, and neither is used.
+Machine solve(View<const double> rows, std::vector<double> targets, svm_parameter parameter,
+              std::vector<svm_node>& nodes) {
+  static std::once_flag silenced;
+  std::call_once(silenced, [] { svm_set_print_string_function([](const char* /*text*/) {}); });
+  parameter.kernel_type = rows.rows <= kMostTabulatedRows ? PRECOMPUTED : RBF;
+  parameter.cache_size = 200;
+  parameter.eps = 1e-3;
+  parameter.shrinking = 1;
+  std::vector<svm_node*> starts = lay_out(rows, parameter, nodes);
+  const svm_problem problem{static_cast<int>(rows.rows), targets.data(), starts.data()};
+  const auto destroy = [](svm_model* model) { svm_free_and_destroy_model(&model); };
+  const std::unique_ptr<svm_model, decltype(destroy)> model(svm_train(&problem, &parameter));
+  Machine machine{std::vector<double>(rows.rows), -model->rho[0]};
+  for (int i = 0; i < model->l; ++i) machine.coefficients[model->sv_indices[i] - 1] = model->sv_coef[0][i];
+  return machine;
+}
+
+// The kernel between the inputs and each stored vector.
+struct Vectors {
+  Vectors(const FittedState& state, Shape shape)
+      : points(stored_matrix(state, "vectors", shape.features).view()), gamma(state.number("gamma")) {
+    if (gamma <= 0) throw_damaged("gamma");
+  }
+  Matrix kernel(std::span<const double> inputs) const { return points.kernel(as_row(inputs), gamma); }
+
+  Points points;
+  double gamma;
+};
+
+}  // namespace
+
+FittedState fit_svm(const TrainingSet& set, const KernelOptions& options) {
+  require_at_most(set.rows, kMostSvmRows, "rows", "an SVM", kFewerRows);
+  const std::size_t classes = set.shape.outputs;
+  std::vector<std::vector<std::size_t>> members(classes);
+  for (std::size_t row = 0; row < set.rows; ++row) members[set.labels[row]].push_back(row);
+
+  // A row's coefficients, and a class's biases, vote for that class against each other one.
+  Matrix coefficients(set.rows, classes);
+  Matrix biases(classes, classes);
+  std::vector<svm_node> nodes;
+  for (std::size_t first = 0; first < classes; ++first) {
+    for (std::size_t second = first + 1; second < classes; ++second) {
+      std::vector<std::size_t> rows = members[first];
+      rows.insert(rows.end(), members[second].begin(), members[second].end());
+      std::vector<double> sides(members[first].size(), 1);
+      sides.resize(rows.size(), -1);
+      std::array labels{1, -1};
+      std::array weights{set.weights[rows.front()], set.weights[rows.back()]};
+      const Machine machine = solve(gather(set, rows).view(), sides,
+                                    {.svm_type = C_SVC,
+                                     .gamma = gamma_of(set, options),
+                                     .C = options.c,
+                                     .nr_weight = 2,
+                                     .weight_label = labels.data(),
+                                     .weight = weights.data()},
+                                    nodes);
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        coefficients(rows[i], sides[i] > 0 ? second : first) = std::abs(machine.coefficients[i]);
+      biases(first, second) = machine.bias;
+    }
+  }
+
+  FittedState state{{{"gamma", {gamma_of(set, options)}}, {"biases", biases.values}}};
+  std::vector<std::size_t> support;
+  std::vector<double>& kept = state.number_entries["coefficients"];
+  for (const std::vector<std::size_t>& rows : members) {
+    for (const std::size_t row : rows) {
+      if (squared_length(coefficients.row(row)) == 0) continue;
+      support.push_back(row);
+      kept.insert(kept.end(), coefficients.row(row).begin(), coefficients.row(row).end());
+    }
+    state.number_entries["class_ends"].push_back(static_cast<double>(support.size()));
+  }
+  state.number_entries["vectors"] = gather(set, support).values;
+  return state;
+}
+
+Predictor svm_predictor(const FittedState& state, Shape shape) {
+  Vectors vectors(state, shape);
+  const std::size_t count = vectors.points.size();
+  const std::size_t classes = shape.outputs;
+  const std::vector<std::size_t> ends = stored_indices(state, "class_ends", count + 1, classes);
+  if (!std::ranges::is_sorted(ends)) throw_damaged("class_ends");
+  return [coefficients = stored_matrix(state, "coefficients", classes, count),
+          biases = stored_matrix(state, "biases", classes, classes), vectors = std::move(vectors), ends,
+          classes](std::span<const double> inputs) {
+    const Matrix kernel = vectors.kernel(inputs);
+    Matrix votes = biases;
+    for (std::size_t label = 0, begin = 0; label < classes; begin = ends[label++])
+      add_product(kernel.view().block(0, begin, 1, ends[label] - begin),
+                  coefficients.view().block(begin, 0, ends[label] - begin, classes),
+                  as_row(votes.row(label)));
+    // A class is as likely as it is in its hardest duel, so one that wins them all comes first.
+    std::vector<double> scores(classes, INFINITY);
+    for (std::size_t label = 0; label < classes; ++label) {
+      for (std::size_t rival = 0; rival < classes; ++rival)
+        if (rival != label)
+          scores[label] = std::min(scores[label], votes(label, rival) - votes(rival, label));
+      scores[label] = 1 / (1 + std::exp(-kMarginSlope * scores[label]));
+    }
+    normalise(scores);
+    return scores;
+  };
+}
+
+FittedState fit_svr(const TrainingSet& set, const KernelOptions& options, double epsilon) {
+  require_at_most(set.rows, kMostSvmRows, "rows", "an SVR", kFewerRows);
+  std::vector<svm_node> nodes;
+  const double gamma = gamma_of(set, options);
+  const Machine machine =
+      solve(values_of(set), set.targets,
+            {.svm_type = EPSILON_SVR, .gamma = gamma, .C = options.c, .p = epsilon}, nodes);
+  std::vector<std::size_t> support;
+  std::vector<double> coefficients;
+  for (std::size_t row = 0; row < set.rows; ++row) {
+    // The first row stays in any case: there may be no support vector at all.
+    if (row > 0 && machine.coefficients[row] == 0) continue;
+    support.push_back(row);
+    coefficients.push_back(machine.coefficients[row]);
+  }
+  return {{{"gamma", {gamma}},
+           {"vectors", gather(set, support).values},
+           {"coefficients", coefficients},
+           {"biases", {machine.bias}}}};
+}
+
+FittedState fit_least_squares_svm(const TrainingSet& set, const KernelOptions& options) {
+  require_at_most(set.rows, kMostLeastSquaresRows, "rows", "a least-squares SVM", kFewerRows);
+  const double gamma = gamma_of(set, options);
+  Matrix system(set.rows, set.rows);
+  tabulate_kernel(values_of(set), gamma, [&](std::size_t top, const Matrix& band) {
+    for (std::size_t i = 0; i < band.rows; ++i) std::ranges::copy(band.row(i), system.row(top + i).begin());
+  });
+  // Solved for each output and, last, for ones: the bias then makes the coefficients sum to 0.
+  const std::size_t outputs = set.shape.outputs;
+  Matrix right(set.rows, outputs + 1);
+  for (std::size_t row = 0; row < set.rows; ++row) {
+    system(row, row) = 1 + 1 / (options.c * set.weights[row]);
+    if (set.task == Task::regression)
+      right(row, 0) = set.targets[row];
+    else
+      right(row, set.labels[row]) = 1;
+    right(row, outputs) = 1;
+  }
+  const Matrix solved = solve_cholesky(cholesky(std::move(system)), std::move(right));
+  std::vector<double> sums(outputs + 1);
+  for (std::size_t i = 0; i < solved.values.size(); ++i) sums[i % sums.size()] += solved.values[i];
+  std::vector<double> biases(outputs);
+  Matrix coefficients(set.rows, outputs);
+  for (std::size_t output = 0; output < outputs; ++output) {
+    biases[output] = sums[output] / sums[outputs];
+    for (std::size_t row = 0; row < set.rows; ++row)
+      coefficients(row, output) = solved(row, output) - biases[output] * solved(row, outputs);
+  }
+  return {{{"gamma", {gamma}},
+           {"vectors", set.values},
+           {"coefficients", coefficients.values},
+           {"biases", biases}}};
+}
+
+Predictor kernel_sum_predictor(const FittedState& state, Shape shape) {
+  Vectors vectors(state, shape);
+  const std::size_t count = vectors.points.size();
+  return [coefficients = stored_matrix(state, "coefficients", shape.outputs, count),
+          biases = state.numbers("biases", shape.outputs),
+          vectors = std::move(vectors)](std::span<const double> inputs) {
+    std::vector<double> outputs = biases;
+    add_product(vectors.kernel(inputs).view(), coefficients.view(), as_row(std::span(outputs)));
+    if (outputs.size() > 1) {
+      for (double& share : outputs) share = std::max(share, 0.0);
+      normalise(outputs);
+    }
+    return outputs;
+  };
+}
+
+}  // namespace oreflow::learners
