@@ -18,12 +18,14 @@ struct TableColumn {
   std::vector<double> numbers;
   std::vector<std::string> texts;  // trimmed; of text columns and, if asked for, of every column
   std::vector<std::vector<double>> vectors;
+  std::vector<std::size_t> unreadable;  // rows of a number column that hold something else, and are NaN
 };
 
 struct Table {
   std::vector<TableColumn> columns;
   std::vector<std::size_t> lines;  // by row: where it stands in the file, from 1
   std::vector<std::string> notes;  // what the user should know about how it was read
+  bool from_oreflow = false;       // its columns begin as sink.table's do
 };
 
 // The one reader of CSV files and workbooks, for samples and for labels. Its service is named "table".
@@ -37,6 +39,7 @@ class TableReader : public Service {
     std::string decimal;     // "point" or "comma"; empty: what the file settles
     std::string time_zone;   // of times without an offset; empty: this machine's
     bool keep_texts = false;
+    std::string encoding;  // of a CSV file that is not Unicode; empty: windows-1252
   };
 
   // Throws with the file, the line and the cause.

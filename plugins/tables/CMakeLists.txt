@@ -1,0 +1,6 @@
+find_package(Boost 1.74 REQUIRED COMPONENTS locale GLOBAL)
+find_package(FastFloat REQUIRED GLOBAL)
+find_library(CSV_LIBRARY csv REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+oreflow_add_plugin(tables SOURCES ${sources}
+  LIBRARIES timezone date::date fmt::fmt Boost::locale FastFloat::fast_float ${CSV_LIBRARY})

@@ -1,0 +1,248 @@
+#include "layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "moment.hpp"
+#include "number.hpp"
+#include "text.hpp"
+
+namespace oreflow::tables {
+namespace {
+
+using Row = Grid::Row;
+constexpr std::size_t kRowsSurveyed = 100;
+
+bool is_value(std::string_view cell) { return parse_number(cell) || parse_moment(cell); }
+
+std::size_t first_filled(const Grid& grid, const Row& row) {
+  std::size_t column = 0;
+  while (grid.cell(row, column).empty()) ++column;
+  return column;
+}
+
+std::size_t filled_cells(const Grid& grid, const Row& row) {
+  std::size_t count = 0;
+  for (std::size_t column = 0; column < row.width; ++column) count += grid.cell(row, column).empty() ? 0 : 1;
+  return count;
+}
+
+// The top of a grid: which rows look like names and which like data.
+class Survey {
+ public:
+  explicit Survey(const Grid& grid) : grid_(grid), rows_(std::min(grid.rows.size(), kRowsSurveyed)) {
+    // Titles and details of the export lie above, so the lower half shows what data looks like.
+    std::vector<int> lead_of_values;
+    for (std::size_t row = rows_ / 2; row < rows_; ++row) {
+      const std::size_t width = std::min<std::size_t>(grid.rows[row].width, kMaxColumns);
+      lead_of_values.resize(std::max(lead_of_values.size(), width));
+      widest_ = std::max(widest_, filled_cells(grid, grid.rows[row]));
+      for (std::size_t column = 0; column < width; ++column)
+        if (!is_missing_number(cell(row, column)))
+          lead_of_values[column] += is_value(cell(row, column)) ? 2 : -1;
+    }
+    for (const int lead : lead_of_values) holds_values_.push_back(lead > 0);
+  }
+
+  std::size_t header() const {
+    std::size_t best = rows_;
+    for (std::size_t row = 0; row < rows_; ++row) {
+      if (best < rows_ && !is_names(row) && widest_ > 2 && filled(row) >= filled(best)) break;
+      if (is_names(row) && (best == rows_ || is_better(row, best))) best = row;
+    }
+    if (best == rows_ || is_below_data(best))
+      throw LineError(grid_.rows[0].line, "no row of column names above the values: add one");
+    return best;
+  }
+
+  bool is_units(std::size_t row) const {
+    if (row >= rows_) return false;
+    std::set<std::string_view> units;
+    bool has_sign = false;
+    bool has_label = false;
+    for (std::size_t column = 0; column < grid_.rows[row].width; ++column) {
+      const std::string_view text = cell(row, column);
+      if (is_missing_number(text)) continue;
+      if (is_value(text)) return false;
+      if (!holds_values(column)) has_label = true;
+      if (holds_values(column)) units.insert(text);
+      if (holds_values(column) && text.find_first_of("%/([") != std::string_view::npos) has_sign = true;
+    }
+    return has_sign || units.size() > (has_label ? 1 : 0);
+  }
+
+ private:
+  std::string_view cell(std::size_t row, std::size_t column) const {
+    return grid_.cell(grid_.rows[row], column);
+  }
+  std::size_t filled(std::size_t row) const { return filled_cells(grid_, grid_.rows[row]); }
+  bool holds_values(std::size_t column) const {
+    return column < holds_values_.size() && holds_values_[column];
+  }
+
+  // Names may be numbers, where most are not or where they count the columns.
+  bool is_names(std::size_t row) const {
+    if (2 * filled(row) <= widest_) return false;
+    std::size_t words = 0;
+    std::size_t values = 0;
+    bool counts = true;
+    for (std::size_t column = 0; column < grid_.rows[row].width; ++column) {
+      const std::string_view text = cell(row, column);
+      if (text.empty() || !holds_values(column)) continue;
+      if (is_value(text))
+        counts &= text == std::to_string(values++);
+      else if (!is_missing(text))
+        ++words;
+    }
+    return values == 0 || words >= values || (counts && values > 2);
+  }
+
+  bool is_better(std::size_t row, std::size_t above) const {
+    if (filled(row) < filled(above)) return false;
+    if (is_short(above)) return filled(row) > filled(above);
+    if (cell(above, first_filled(grid_, grid_.rows[above])).ends_with(':')) return has_values();
+    if (row == above + 1 && has_repeats(above)) return has_values();
+    // Details of the export are pairs of cells, and so as wide as a table of two columns.
+    const bool after_gap = grid_.rows[row].line > grid_.rows[row - 1].line + 1;
+    return widest_ == 2 && after_gap && has_values() && !has_missing_sign(row);
+  }
+
+  // Of a title or a row of groups. The column of row numbers that pandas writes has no name.
+  bool is_short(std::size_t row) const { return filled(row) + (cell(row, 0).empty() ? 1 : 0) < widest_; }
+  bool has_values() const { return std::ranges::count(holds_values_, true) > 0; }
+  bool has_repeats(std::size_t row) const {
+    for (std::size_t column = 1; column < grid_.rows[row].width; ++column)
+      if (!cell(row, column).empty() && cell(row, column) == cell(row, column - 1)) return true;
+    return false;
+  }
+  bool has_missing_sign(std::size_t row) const {
+    return is_missing_number(cell(row, 0)) || is_missing_number(cell(row, 1));
+  }
+  bool is_below_data(std::size_t row) const {
+    return row > 0 && widest_ > 2 && filled(row - 1) >= widest_ && !is_names(row - 1);
+  }
+
+  const Grid& grid_;
+  std::size_t rows_;
+  std::size_t widest_ = 0;
+  std::vector<bool> holds_values_;
+};
+
+// Totals, and remarks below an empty line.
+void drop_footer(Grid& grid, std::size_t header_cells, Table& table) {
+  constexpr std::string_view kTotals =
+      " total totals sum average avg mean median min max minimum maximum std std_dev stdev promedio ";
+  std::size_t end = grid.rows.size();
+  for (std::size_t row = end; row-- > 1;) {
+    const Row& cells = grid.rows[row];
+    const std::string_view first = grid.cell(cells, first_filled(grid, cells));
+    const bool is_remark = header_cells > 1 && filled_cells(grid, cells) == 1 && !is_value(first);
+    // A label, such as a state called "mean", is in the rows above as well.
+    const bool is_total = is_one_of(column_name(first), kTotals) &&
+                          std::none_of(grid.rows.begin(), grid.rows.begin() + row, [&](const Row& above) {
+                            return grid.cell(above, first_filled(grid, cells)) == first;
+                          });
+    if (!is_remark && !is_total) break;
+    if (is_total || cells.line > grid.rows[row - 1].line + 1 || first.find_first_of("#*`") == 0) end = row;
+  }
+  if (end == grid.rows.size()) return;
+  table.notes.push_back(fmt::format("from line {} on are totals or remarks, not data", grid.rows[end].line));
+  grid.rows.resize(end);
+}
+
+void drop_repeated_headers(Grid& grid, const Row& header) {
+  std::erase_if(grid.rows, [&](const Row& row) {
+    for (std::size_t column = 0; column < header.width; ++column)
+      if (grid.cell(row, column) != grid.cell(header, column)) return false;
+    return true;
+  });
+}
+
+// In a CSV file, a row of another width has its cells in the wrong columns or was cut short.
+std::size_t checked_width(const Grid& grid, const Row& header, Table& table) {
+  std::size_t width = header.width;
+  bool noted = false;
+  for (const Row& row : grid.rows) {
+    for (std::size_t column = width; column < row.width; ++column) {
+      if (grid.cell(row, column).empty()) continue;
+      if (grid.separator != 0)
+        throw LineError(row.line, fmt::format("{} cells under {} column names: put quotation marks around "
+                                              "a value with '{}' in it, or name the column",
+                                              row.width, header.width, grid.separator));
+      width = column + 1;
+    }
+    if (grid.separator != 0 && row.width < filled_cells(grid, header) && !std::exchange(noted, true))
+      table.notes.push_back(
+          fmt::format("line {} has only {} cells; the rest are empty", row.line, row.width));
+  }
+  if (width > kMaxColumns) throw LineError(header.line, fmt::format("more than {} columns", kMaxColumns));
+  return width;
+}
+
+// A name that comes twice takes the group above it ("feed_zn"), or else a number.
+void name_columns(const std::vector<Cells>& places, const Row* groups, Table& table) {
+  std::map<std::string, int> uses;
+  for (TableColumn& column : table.columns) ++uses[column.name = column_name(column.header)];
+  std::set<std::string> taken;
+  std::string group;
+  for (std::size_t position = 0; position < places.size(); ++position) {
+    const Cells& cells = places[position];
+    std::string& name = table.columns[position].name;
+    const std::string above = groups == nullptr ? "" : column_name(cells.grid.cell(*groups, cells.column));
+    if (!above.empty()) group = above;
+    if (name.empty())
+      name = above.empty() ? fmt::format("column_{}", cells.column + 1) : above;
+    else if (uses[name] > 1 && !group.empty())
+      name = fmt::format("{}_{}", group, name);
+    const std::string stem = name;
+    for (int copy = 2; (name != stem && uses.contains(name)) || !taken.insert(name).second; ++copy)
+      name = fmt::format("{}_{}", stem, copy);
+    if (name != stem)
+      table.notes.push_back(
+          fmt::format("column {} is called {}, as {} is taken", cells.column + 1, name, stem));
+  }
+}
+
+}  // namespace
+
+std::vector<Cells> lay_out(Grid& grid, Table& table) {
+  if (grid.rows.empty()) throw std::runtime_error("it is empty");
+  const Survey survey(grid);
+  const std::size_t top = survey.header();
+  const Row header = grid.rows[top];
+  const Row above = grid.rows[top > 0 ? top - 1 : 0];
+  const bool has_groups = above.line + 1 == header.line && filled_cells(grid, above) > 1;
+  const bool has_units = survey.is_units(top + 1);
+  if (top > 0) table.notes.push_back(fmt::format("the column names are those of line {}", header.line));
+  if (has_units) table.notes.push_back(fmt::format("line {} is read as units", header.line + 1));
+  grid.rows.erase(grid.rows.begin(), grid.rows.begin() + top + (has_units ? 2 : 1));
+  drop_repeated_headers(grid, header);
+  drop_footer(grid, filled_cells(grid, header), table);
+  if (grid.rows.empty()) throw LineError(header.line, "there are no rows below the column names");
+
+  std::vector<Cells> places;
+  for (std::size_t column = 0, width = checked_width(grid, header, table); column < width; ++column) {
+    const std::string_view text = grid.cell(header, column);
+    if (text.empty() &&
+        std::ranges::all_of(grid.rows, [&](const Row& row) { return grid.cell(row, column).empty(); }))
+      continue;
+    places.push_back({grid, column});
+    table.columns.push_back({.header = std::string(text)});
+  }
+  name_columns(places, has_groups ? &above : nullptr, table);
+  for (const Row& row : grid.rows) table.lines.push_back(row.line);
+
+  static constexpr std::array<std::string_view, 5> kOwn{"frame", "time", "source", "quality", "reason"};
+  table.from_oreflow =
+      table.columns.size() >= kOwn.size() &&
+      std::ranges::equal(kOwn, std::span(table.columns).first(kOwn.size()), {}, {}, &TableColumn::header);
+  return places;
+}
+
+}  // namespace oreflow::tables
