@@ -4,12 +4,12 @@
 
 #include "watershed/row_kernels.hpp"
 
-// While the basins are built, a cell holds the index of its uphill neighbour, or, once it is known,
-// the complement of its basin's number.
+// Until its basin is known, a cell holds the complement of its uphill neighbour's index.
 namespace oreflow::watershed {
 namespace {
 
-constexpr float kClaimedShare = 0.9F;  // of a dome's radius; the ascent settles the rest
+// A dome's outline is the last ring before the rise. Its valley lies half a ring further out.
+constexpr float kClaimedShare = 1.05F;
 
 }  // namespace
 
@@ -23,7 +23,7 @@ void Basins::build(Relief& relief, const std::vector<Dome>& domes) {
 
   summits.clear();
   for (const Dome& dome : domes)
-    if (of_cell[dome.y][dome.x] >= 0) claim(dome);
+    if (of_cell[dome.y][dome.x] < 0) claim(dome);
   follow_ascents();
 }
 
@@ -33,7 +33,7 @@ void Basins::claim(const Dome& dome) {
   summits.push_back({dome.x, dome.y, true});
 
   const RayDirections& directions = ray_directions();
-  const float reach = *std::max_element(dome.radius.begin(), dome.radius.end());
+  const float reach = kClaimedShare * *std::max_element(dome.radius.begin(), dome.radius.end());
   const int top = std::max<int>(0, dome.y - reach);
   const int bottom = std::min<int>(of_cell.height() - 1, dome.y + reach);
   left_.assign(bottom - top + 1, of_cell.width());
@@ -55,34 +55,34 @@ void Basins::claim(const Dome& dome) {
     std::int32_t* cells = of_cell[y];
     const int last = std::min<int>(of_cell.width() - 1, std::floor(right_[y - top]));
     for (int x = std::max<int>(0, std::ceil(left_[y - top])); x <= last; ++x)
-      cells[x] = cells[x] < 0 ? cells[x] : ~basin;
+      cells[x] = cells[x] < 0 ? basin : cells[x];
   }
-  of_cell[dome.y][dome.x] = ~basin;
+  of_cell[dome.y][dome.x] = basin;
 }
 
 void Basins::follow_ascents() {
   std::int32_t* cells = of_cell[0];
   const int width = of_cell.width();
   const int stride = of_cell.stride();
-  const auto jump = [cells](int at) { return cells[at] < 0 ? at : cells[at]; };
-  // A sweep each way settles the paths that only go up or only go down the picture, without a branch.
+  const auto jump = [cells](int at) { return cells[cells[at] < 0 ? ~cells[at] : at]; };
+  // The sweep down settles the paths that lead up, and the sweep back nearly all others at one step.
   for (int y = 0; y < of_cell.height(); ++y)
-    for (int at = y * stride; at < y * stride + width; ++at) {
-      if (cells[at] == at) [[unlikely]] {
-        cells[at] = ~static_cast<int>(summits.size());
-        summits.push_back({at - y * stride, y});
+    for (int first = y * stride, at = first; at < first + width; ++at) {
+      if (cells[at] == ~at) [[unlikely]] {
+        cells[at] = static_cast<int>(summits.size());
+        summits.push_back({at - first, y});
       }
-      const int next = jump(at);
-      cells[at] = cells[next];
+      cells[at] = jump(at);
     }
   for (int y = of_cell.height() - 1; y >= 0; --y)
-    for (int at = y * stride + width - 1; at >= y * stride; --at) {
-      int end = cells[jump(at)];
-      while (end >= 0) end = cells[end];
+    for (int first = y * stride, at = first + width - 1; at >= first; --at) {
+      int end = jump(at);
+      while (end < 0) {
+        const int next = ~end;
+        end = cells[next] = jump(next);
+      }
       cells[at] = end;
     }
-  for (int y = 0; y < of_cell.height(); ++y)
-    for (int at = y * stride; at < y * stride + width; ++at) cells[at] = ~cells[at];
 }
 
 }  // namespace oreflow::watershed

@@ -25,6 +25,7 @@ struct Basins {
   void claim(const Dome& dome);
   void follow_ascents();
 
+  // Per row, the ends of the dome being claimed.
   std::vector<float> left_;
   std::vector<float> right_;
 };

@@ -14,6 +14,7 @@ class DomeFinder {
 
  private:
   void try_highlights(const Relief& relief, int octave);
+  void pass_over_specks(const Dome& dome);
 
   std::vector<Dome> domes_;
   Plane<std::int32_t> uphill_;

@@ -1,20 +1,21 @@
 #include "watershed/merging.hpp"
 
-#include <tuple>
-
 namespace oreflow::watershed {
 namespace {
 
-constexpr int kRounds = 4;
+constexpr int kRounds = 3;
+constexpr float kFirstLimit = 0.5F;
+
+// What speaks for a valley, beside its crease: how far each region's mean lies above it, and the lower
+// peak above its saddle.
 constexpr float kMinorWeight = 0.25F;
-constexpr float kMajorWeight = 0.17F;
-constexpr float kDepthWeight = 0.3F;
-constexpr float kMinContrasts = 0.03F;
-constexpr float kEnclosureContrasts = 0.45F;
-constexpr float kMinNoises = 2;
-constexpr float kDomeFactor = 1.5F;
-constexpr float kTwoDomesFactor = 1.5F;
-constexpr float kFirstLimit = 0.4F;
+constexpr float kMajorWeight = 0.2F;
+constexpr float kDepthWeight = 0.55F;
+constexpr float kDomeFactor = 2;  // a dome's outline is already known
+// What it needs.
+constexpr float kMinContrasts = 0.08F;
+constexpr float kEnclosureContrasts = 0.3F;
+constexpr float kMinNoises = 2.5F;
 
 // Below 1, the valley is no bubble's edge.
 float clarity(const Relief& relief, const Region& minor, const Region& major, const Valley& valley) {
@@ -26,10 +27,7 @@ float clarity(const Relief& relief, const Region& minor, const Region& major, co
   const float enclosure = valley.length / minor.perimeter;
   const float needed = relief.contrast * (kMinContrasts + kEnclosureContrasts * enclosure * enclosure) +
                        kMinNoises * relief.noise;
-  return evidence / needed *
-         (minor.summit.is_dome   ? kTwoDomesFactor
-          : major.summit.is_dome ? kDomeFactor
-                                 : 1);
+  return evidence / needed * (major.summit.is_dome ? kDomeFactor : 1);
 }
 
 struct Choice {

@@ -1,53 +1,59 @@
 #include "watershed/outlines.hpp"
 
-#include <opencv2/core/mat.hpp>
+#include <cstring>
 
 #include "watershed/row_kernels.hpp"
 
 namespace oreflow::watershed {
+namespace {
 
-const Plane<std::uint16_t>& OutlinePainter::paint(const Relief& relief, const Basins& basins,
-                                                  const std::vector<Paint>& paints, const cv::Mat& mask) {
-  const Plane<std::int16_t>& smooth = relief.smooth;
-  const int width = smooth.width();
-  const int height = smooth.height();
-  const int stride = smooth.stride();
-  widen(basins, paints, width);
-  labels_.resize(width, height);
-  climbed_.resize(width, height);
+constexpr int kLeadRows = kTrimReachPx + 2;
 
-  for (int y = 0; y < height; ++y)
-    climb_row(cell_labels_[(y - 1) >> 1], cell_labels_[(y + 1) >> 1], smooth[y], stride, width, labels_[y]);
-  labels_.extend();
-  for (int y = 0; y < height; ++y)
-    climb_row(labels_[y - 1], labels_[y + 1], smooth[y], stride, width, climbed_[y]);
-  climbed_.extend();
-  for (int y = 0; y < height; ++y) {
-    std::uint16_t* row = labels_[y];
-    trim_row(climbed_[y], smooth[y], cuts_[y / 2], stride, width, row);
-    if (mask.empty()) continue;
-    const std::uint8_t* inside = mask.ptr(y);
-    for (int x = 0; x < width; ++x) row[x] = inside[x] != 0 ? row[x] : 0;
-  }
-  labels_.surround(0);
-  return labels_;
+}  // namespace
+
+void OutlinePainter::start(const Relief& relief, const Basins& basins, const std::vector<Paint>& paints) {
+  smooth_ = &relief.smooth;
+  basins_ = &basins.of_cell;
+  paints_ = paints.data();
+  for (auto* rows : {&widened_, &climbed_once_, &climbed_twice_}) rows->resize(smooth_->width(), kRowsKept);
+  cuts_.resize(smooth_->width(), kRowsKept);
+  trimmed_.resize(smooth_->width(), 1);
+  for (int y = 0; y < kLeadRows; ++y) advance(y);
 }
 
-void OutlinePainter::widen(const Basins& basins, const std::vector<Paint>& paints, int width) {
-  const Plane<std::int32_t>& of_cell = basins.of_cell;
-  cell_labels_.resize(width, of_cell.height());
-  cuts_.resize(width, of_cell.height());
-  for (int y = 0; y < of_cell.height(); ++y) {
-    const std::int32_t* basin = of_cell[y];
-    std::uint16_t* labels = cell_labels_[y];
-    std::int16_t* cuts = cuts_[y];
-    for (int x = 0; x < of_cell.width(); ++x) {
-      const Paint paint = paints[basin[x]];
-      labels[2 * x] = labels[2 * x + 1] = paint.label;
-      cuts[2 * x] = cuts[2 * x + 1] = paint.cut;
-    }
+std::uint16_t* OutlinePainter::paint_row(int y) {
+  advance(y + kLeadRows);
+  trim_row({climbed_twice_[slot(y - kTrimReachPx)], climbed_twice_[slot(y)],
+            climbed_twice_[slot(y + kTrimReachPx)]},
+           (*smooth_)[y], cuts_[slot(y) & ~1], smooth_->width(), trimmed_[0]);
+  return trimmed_[0];
+}
+
+// Each step runs one row behind the one that feeds it.
+void OutlinePainter::advance(int y) {
+  const auto climb = [this](int row, const Plane<std::uint16_t>& from, int slot_mask,
+                            Plane<std::uint16_t>& to) {
+    if (row < 0 || row >= smooth_->height()) return;
+    climb_row({from[slot(row - 1) & slot_mask], from[slot(row) & slot_mask], from[slot(row + 1) & slot_mask]},
+              (*smooth_)[row], smooth_->stride(), smooth_->width(), to[slot(row)]);
+    to.extend_row(slot(row));
+  };
+  if (y % 2 == 0 && y < smooth_->height()) widen(y);
+  climb(y - 1, widened_, ~1, climbed_once_);
+  climb(y - 2, climbed_once_, ~0, climbed_twice_);
+}
+
+void OutlinePainter::widen(int y) {
+  const std::int32_t* basins = (*basins_)[y / 2];
+  const Paint* paints = paints_;
+  std::uint16_t* labels = widened_[slot(y)];
+  std::int16_t* cuts = cuts_[slot(y)];
+  for (int x = 0, cells = basins_->width(); x < cells; ++x) {
+    const Paint& paint = paints[basins[x]];
+    std::memcpy(labels + 2 * x, paint.label.data(), sizeof paint.label);
+    std::memcpy(cuts + 2 * x, paint.cut.data(), sizeof paint.cut);
   }
-  cell_labels_.extend();
+  widened_.extend_row(slot(y));
 }
 
 }  // namespace oreflow::watershed

@@ -4,20 +4,30 @@
 
 namespace oreflow::watershed {
 
-// Takes the bubbles from cells to pixels: edges move into their valleys, and gaps are cut away.
+// Takes the bubbles from cells to pixels: edges move two steps into their valleys, and gaps are cut
+// away. Each step keeps only its latest rows, which stay in cache. A label may come out in pieces.
 class OutlinePainter {
  public:
-  // A label may come out in several pieces, or none.
-  const Plane<std::uint16_t>& paint(const Relief& relief, const Basins& basins,
-                                    const std::vector<Paint>& paints, const cv::Mat& mask);
+  // The arguments must outlive the last row.
+  void start(const Relief& relief, const Basins& basins, const std::vector<Paint>& paints);
+  // Rows must be asked for in order. The row has a plane's margin, and lasts until the next call.
+  std::uint16_t* paint_row(int y);
 
  private:
-  void widen(const Basins& basins, const std::vector<Paint>& paints, int width);
+  static constexpr int kRowsKept = 16;
 
-  Plane<std::uint16_t> cell_labels_;  // a row per cell, a column per pixel
-  Plane<std::int16_t> cuts_;          // likewise
-  Plane<std::uint16_t> labels_;
-  Plane<std::uint16_t> climbed_;
+  int slot(int y) const { return std::clamp(y, 0, smooth_->height() - 1) % kRowsKept; }
+  void advance(int y);
+  void widen(int y);
+
+  const Plane<std::int16_t>* smooth_ = nullptr;
+  const Plane<std::int32_t>* basins_ = nullptr;
+  const Paint* paints_ = nullptr;
+  Plane<std::uint16_t> widened_;  // in even rows
+  Plane<std::int16_t> cuts_;      // likewise
+  Plane<std::uint16_t> climbed_once_;
+  Plane<std::uint16_t> climbed_twice_;
+  Plane<std::uint16_t> trimmed_;
 };
 
 }  // namespace oreflow::watershed

@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "watershed/plane.hpp"
-
 namespace cv {
 class Mat;
 }
@@ -15,8 +13,11 @@ namespace oreflow::watershed {
 // the numbering.
 class PieceFilter {
  public:
-  // `labels` is surrounded by zeros. Returns how many labels `result` holds.
-  int apply(const Plane<std::uint16_t>& labels, int highest_label, cv::Mat& result);
+  void start(int highest_label);
+  // Rows come in order, each with a plane's margin, which this changes.
+  void add_row(std::uint16_t* row, int y, int width);
+  // Corrects the picture that the rows make up, and returns how many labels are left.
+  int finish(cv::Mat& labels);
 
  private:
   struct Run {
@@ -24,20 +25,20 @@ class PieceFilter {
     int start;
     int end;
     int label;
-    int previous = -1;  // the last run before it with this label
+    int previous;  // the last run before it with this label, or -1
   };
 
-  void find_runs(const Plane<std::uint16_t>& labels, int highest_label);
-  void add_run(Run run);
-  int choose_pieces(int highest_label);
+  void add_run(int y, int start, int end, int label);
+  int choose_pieces();
 
   std::vector<Run> runs_;
   std::vector<int> parents_;
   std::vector<int> piece_pixels_;
-  std::vector<int> largest_piece_;  // per label: its first run, or -1
-  std::vector<std::uint16_t> new_label_;
   std::vector<std::uint64_t> edges_;
-  std::vector<int> latest_run_;  // per label
+  // Per label:
+  std::vector<int> latest_run_;
+  std::vector<int> largest_piece_;  // its first run, or -1
+  std::vector<std::uint16_t> new_label_;
 };
 
 }  // namespace oreflow::watershed

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <hwy/aligned_allocator.h>
+
 #include <algorithm>
 #include <cstddef>
-#include <vector>
+#include <new>
 
 namespace oreflow::watershed {
 
@@ -17,27 +19,34 @@ class Plane {
   void resize(int width, int height) {
     width_ = width;
     height_ = height;
-    stride_ = (width + 2 * kMargin + kOverrun + 15) / 16 * 16;
-    values_.resize(std::max(values_.size(), static_cast<std::size_t>(stride_) * (height + 2 * kMargin + 1)));
+    stride_ = (width + 2 * kMargin + kOverrun + kAlignment - 1) / kAlignment * kAlignment;
+    const std::ptrdiff_t needed = offset(height + kMargin);
+    if (needed <= capacity_) return;
+    capacity_ = 0;
+    values_ = hwy::AllocateAligned<T>(needed);
+    if (!values_) throw std::bad_alloc();
+    capacity_ = needed;
+    std::fill_n(values_.get(), needed, T{});
   }
 
   int width() const { return width_; }
   int height() const { return height_; }
   int stride() const { return stride_; }  // the same for all planes of one width
-  T* operator[](int y) { return values_.data() + offset(y); }
-  const T* operator[](int y) const { return values_.data() + offset(y); }
+  T* operator[](int y) { return values_.get() + offset(y); }
+  const T* operator[](int y) const { return values_.get() + offset(y); }
 
   // Repeats the outermost values into the margin.
   void extend() {
-    for (int y = 0; y < height_; ++y) extend_row((*this)[y], width_);
+    for (int y = 0; y < height_; ++y) extend_row(y);
     for (int step = 1; step <= kMargin; ++step) {
       std::copy_n((*this)[0] - kMargin, stride_, (*this)[-step] - kMargin);
       std::copy_n((*this)[height_ - 1] - kMargin, stride_, (*this)[height_ - 1 + step] - kMargin);
     }
   }
-  static void extend_row(T* row, int width) {
+  void extend_row(int y) {
+    T* row = (*this)[y];
     std::fill_n(row - kMargin, kMargin, row[0]);
-    std::fill_n(row + width, kMargin, row[width - 1]);
+    std::fill_n(row + width_, kMargin, row[width_ - 1]);
   }
 
   // Fills the ring of values just outside the picture.
@@ -47,9 +56,14 @@ class Plane {
   }
 
  private:
-  std::ptrdiff_t offset(int y) const { return static_cast<std::ptrdiff_t>(y + kMargin) * stride_ + kMargin; }
+  static constexpr int kAlignment = 32;
 
-  std::vector<T> values_;
+  std::ptrdiff_t offset(int y) const {
+    return static_cast<std::ptrdiff_t>(y + kMargin) * stride_ + kAlignment;
+  }
+
+  hwy::AlignedFreeUniquePtr<T[]> values_;
+  std::ptrdiff_t capacity_ = 0;
   int width_ = 0;
   int height_ = 0;
   int stride_ = 0;

@@ -20,23 +20,25 @@ constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
 constexpr int kRings = 48;
 constexpr float kFirstRadiusCells = 3;
 constexpr float kRingRatio = 1.1F;
-constexpr float kFirstBlurredRadiusCells = 10;
+constexpr float kFirstBlurredRadiusCells = 14;
 
-// Levels are in units of the picture's contrast. A step counts up to a limit, so that no speck decides.
-constexpr float kFallLimit = 0.09F;
-constexpr float kRiseLimit = 0.38F;
-constexpr float kRisePenalty = 1.8F;
-constexpr float kOutlineLimit = 0.6F;
-constexpr float kOutlineReward = 1.9F;
-constexpr float kBorderRise = 0.1F;
-constexpr float kMemory = 0.97F;
-constexpr float kBendPenalty = 0.4F;
-constexpr float kSharpBendPenalty = 1.5F;
-constexpr float kHopeless = 1.2F;
-constexpr float kConvincing = 0.45F;
-constexpr float kSizeBonus = 0.05F;
-constexpr float kFullSizeRing = 20;
-constexpr float kMinRing = 6;
+// A ray's evidence, from levels in units of the picture's contrast. Each step from ring to ring counts
+// only up to a limit, so that no speck decides.
+constexpr float kFallLimit = 0.12F;   // a fall speaks for the inside of a dome,
+constexpr float kRiseLimit = 0.5F;    // a rise against it,
+constexpr float kRisePenalty = 2.6F;  // and more strongly
+constexpr float kMemory = 0.93F;      // steps far inside fade, and with them the glitter around a highlight
+constexpr float kOutlineLimit = 1;    // a rise over the next two rings speaks for an outline
+constexpr float kOutlineReward = 2;
+// Chance outlines are common at small radii, and the watershed finds small bubbles by itself.
+constexpr float kSmallRingPenalty = 0.06F;
+constexpr float kFullSizeRing = 23;
+// From one ray to the next, the outline may move by one ring or by two.
+constexpr float kBendPenalty = 0.6F;
+constexpr float kSharpBendPenalty = 1.4F;
+// Means over the rays.
+constexpr float kHopelessRise = 1.4F;
+constexpr float kConvincing = 0.4F;
 
 constexpr float kOutside = 1e6F;
 constexpr float kImpossible = -1e9F;
@@ -49,6 +51,7 @@ void sample_ring(const Relief& relief, int x, int y, float radius, Ring& ring) {
   const Plane<float>& plane = blur == 0 ? relief.level : relief.octaves[blur - 1];
   const auto scale = hn::Set(kFloats, 1.F / (1 << std::max(blur - 1, 0)));
   const RayDirections& directions = ray_directions();
+  std::array<std::int32_t, kRays> indices;
   for (int ray = 0; ray < kRays; ray += hn::Lanes(kFloats)) {
     auto inside = hn::FirstN(kFloats, kRays);
     const auto position = [&](int centre, const Ring& direction, int cells, int size) HWY_ATTR {
@@ -59,11 +62,15 @@ void sample_ring(const Relief& relief, int x, int y, float radius, Ring& ring) {
     };
     const auto column = position(x, directions.x, relief.level.width(), plane.width());
     const auto row = position(y, directions.y, relief.level.height(), plane.height());
-    const auto level = hn::GatherIndex(kFloats, plane[0], row * hn::Set(kInts, plane.stride()) + column);
-    hn::StoreU(
-        hn::IfThenElse(inside, level * hn::Set(kFloats, 1 / relief.contrast), hn::Set(kFloats, kOutside)),
-        kFloats, &ring[ray]);
+    const auto index = row * hn::Set(kInts, plane.stride()) + column;
+    hn::StoreU(index, kInts, &indices[ray]);
+    hn::StoreU(hn::IfThenZeroElse(inside, hn::Set(kFloats, kOutside)), kFloats, &ring[ray]);
   }
+  // Plain loads: the gather instruction is slower on AMD processors.
+  const float* levels = plane[0];
+  const float per_contrast = 1 / relief.contrast;
+  HWY_UNROLL(8)
+  for (int ray = 0; ray < kRays; ++ray) ring[ray] = std::max(ring[ray], levels[indices[ray]] * per_contrast);
 }
 
 // In one order on every processor.
@@ -90,10 +97,11 @@ void gather_evidence(const Relief& relief, int x, int y, Evidence& evidence) {
   };
   sample(0);
   sample(1);
+
   Ring interior{};
   Ring risen{};
   evidence.best.fill(kImpossible);
-  for (int& ring = evidence.rings; ring < kRings && mean(risen) < kHopeless; ++ring) {
+  for (int& ring = evidence.rings; ring < kRings && mean(risen) < kHopelessRise; ++ring) {
     sample(ring + 2);
     for (int ray = 0; ray < kRays; ray += hn::Lanes(kFloats)) {
       const auto load = [&](const Ring& values) HWY_ATTR { return hn::LoadU(kFloats, &values[ray]); };
@@ -103,9 +111,10 @@ void gather_evidence(const Relief& relief, int x, int y, Evidence& evidence) {
       const auto here = load(levels[ring]);
       const auto next = load(levels[ring + 1]);
       const auto beyond = load(levels[ring + 2]);
-      const auto outline =
-          hn::IfThenElse(beyond == all(kOutside), all(kBorderRise), limited(beyond - here, kOutlineLimit));
-      const auto support = load(interior) + outline * all(kOutlineReward);
+      const auto outline = hn::IfThenZeroElse(beyond == all(kOutside), limited(beyond - here, kOutlineLimit));
+
+      const auto support = load(interior) + outline * all(kOutlineReward) +
+                           all(kSmallRingPenalty * std::min(ring - kFullSizeRing, 0.F));
       hn::StoreU(support, kFloats, &evidence.at[ring][ray]);
       hn::StoreU(hn::Max(support, load(evidence.best)), kFloats, &evidence.best[ray]);
 
@@ -124,13 +133,16 @@ std::array<int, kRays> best_outline(const Evidence& evidence) {
   constexpr int kSteps = kRays * 3 / 2;
   constexpr int kSettled = kRays / 4;
   constexpr int kMaxBend = 2;
+  std::array<std::array<float, kRings>, kRays> along_ray;
+  for (auto& values : along_ray) values.fill(kImpossible);
+  for (int ring = 0; ring < evidence.rings; ++ring) {
+    HWY_UNROLL(32)
+    for (int ray = 0; ray < kRays; ++ray) along_ray[ray][ring] = evidence.at[ring][ray];
+  }
   std::array<std::array<float, kRings + 2 * kMaxBend>, kSteps + 1> storage;
   const auto totals = [&](int step) { return storage[step].data() + kMaxBend; };
   storage[0].fill(0);
-  for (int step = 1; step <= kSteps; ++step) {
-    storage[step].fill(kImpossible);
-    for (int ring = 0; ring < evidence.rings; ++ring) totals(step)[ring] = evidence.at[ring][step % kRays];
-  }
+  for (int step = 1; step <= kSteps; ++step) storage[step].fill(kImpossible);
   for (int step = 1; step <= kSteps; ++step)
     for (int ring = 0; ring < evidence.rings; ring += hn::Lanes(kFloats)) {
       const float* before = totals(step - 1) + ring;
@@ -139,7 +151,7 @@ std::array<int, kRays> best_outline(const Evidence& evidence) {
                hn::Set(kFloats, bend_penalty(by));
       };
       const auto best = hn::Max(hn::LoadU(kFloats, before), hn::Max(bent(1), bent(2)));
-      hn::StoreU(best + hn::LoadU(kFloats, totals(step) + ring), kFloats, totals(step) + ring);
+      hn::StoreU(best + hn::LoadU(kFloats, &along_ray[step % kRays][ring]), kFloats, totals(step) + ring);
     }
 
   std::array<int, kRays> outline{};
@@ -159,25 +171,22 @@ std::array<int, kRays> best_outline(const Evidence& evidence) {
   return outline;
 }
 
-float size_bonus(float ring) { return kSizeBonus * (std::min(ring, kFullSizeRing) - kFullSizeRing); }
-
 bool trace_dome(const Relief& relief, Dome& dome) {
   Evidence evidence;
   gather_evidence(relief, dome.x, dome.y, evidence);
-  if (evidence.rings < kMinRing || mean(evidence.best) + size_bonus(evidence.rings) < kConvincing)
-    return false;
+  if (mean(evidence.best) < kConvincing) return false;
 
   const std::array<int, kRays> outline = best_outline(evidence);
   float support = 0;
-  float rings = 0;
+
   for (int ray = 0; ray < kRays; ++ray) {
     const int ring = outline[ray];
     support += evidence.at[ring][ray] - bend_penalty(std::abs(ring - outline[(ray + 1) % kRays]));
-    rings += ring;
+
     dome.radius[ray] = evidence.radius[ring];
   }
-  dome.evidence = support / kRays + size_bonus(rings / kRays);
-  return rings / kRays >= kMinRing && dome.evidence >= kConvincing;
+  dome.evidence = support / kRays;
+  return dome.evidence >= kConvincing;
 }
 
 }  // namespace oreflow::watershed::HWY_NAMESPACE

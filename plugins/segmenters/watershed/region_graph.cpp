@@ -49,7 +49,7 @@ void RegionGraph::add_row(const Relief& relief, const Basins& basins, int y) {
   const int stride = basins.of_cell.stride();
   const std::int32_t* basin = basins.of_cell[y];
   const float* level = relief.level[y];
-  const auto add_crossing = [&](int x, int step) {
+  const auto add_crossing = [&](int x, int step) __attribute__((always_inline)) {
     const float bottom = std::min(level[x], level[x + step]);
     add({basin[x], basin[x + step], 1, bottom, (level[x - step] + level[x + 2 * step]) / 2 - bottom, bottom});
   };

@@ -9,6 +9,9 @@
 namespace oreflow::watershed {
 namespace {
 
+// Compression hides noise from the estimate, but leaves blocks of about this share of the level.
+constexpr float kLeastNoiseShare = 0.003F;
+
 int half(int size) { return (size + 1) / 2; }
 
 // Cancels any plane or straight edge, and multiplies white noise by 6 (Immerkær 1996).
@@ -95,7 +98,7 @@ void Relief::measure(const cv::Mat& mask) {
       ++histogram[std::min(roughness(gray_[2 * y] + 2 * x, gray_.stride()), 255)];
       ++samples;
     }
-  contrast = noise = 0;
+  mean_level = contrast = noise = 0;
   if (total == 0) return;
 
   int median = 0;
@@ -103,7 +106,8 @@ void Relief::measure(const cv::Mat& mask) {
   constexpr float kMedianPerSigma = 6 * 0.6745F;
   constexpr float kLeftInACell = 0.246F;  // of white noise, by the blur (1 5 10 10 5 1) on both axes
   const float gray_noise = median / kMedianPerSigma * kLeftInACell;
-  noise = gray_noise / (2 * total / samples);
+  mean_level = total / samples;
+  noise = std::max(gray_noise / (2 * mean_level), kLeastNoiseShare * mean_level);
   contrast = 2 * distance / samples;
 }
 

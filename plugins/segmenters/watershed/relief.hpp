@@ -18,8 +18,9 @@ struct Relief {
 
   Plane<std::int16_t> smooth;  // per pixel: grey times kSmoothGain, lightly blurred
   Plane<float> level;          // per cell
-  // Octave n is blurred over about 2^n cells, and holds every 2^n-th cell.
+  // Octave n is blurred over about 2^n cells, holds every 2^n-th cell, and is surrounded by -1.
   std::array<Plane<float>, kOctaves> octaves;
+  float mean_level = 0;
   float contrast = 0;  // twice the mean distance of a level from its surroundings
   float noise = 0;     // the standard deviation that the sensor adds to a level
 

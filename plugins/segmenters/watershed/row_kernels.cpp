@@ -82,34 +82,37 @@ void uphill_row(const float* level, int stride, int first, int width, std::int32
     consider(-stride + 1, rise(-stride + 1) * diagonal, true);
     consider(-1, rise(-1), true);
     consider(-stride, rise(-stride), true);
-    hn::StoreU(best + hn::Iota(kInts, 0) + hn::Set(kInts, first + x), kInts, uphill + x);
+    hn::StoreU(hn::Not(best + hn::Iota(kInts, 0) + hn::Set(kInts, first + x)), kInts, uphill + x);
   }
 }
 
-void climb_row(const std::uint16_t* above, const std::uint16_t* below, const std::int16_t* smooth, int stride,
-               int width, std::uint16_t* labels) {
+void climb_row(LabelRows rows, const std::int16_t* smooth, int stride, int width, std::uint16_t* labels) {
   for (int x = 0; x < width; x += hn::Lanes(kShorts)) {
-    const auto rises = [&](int step) HWY_ATTR {
-      return hn::RebindMask(kLabels,
-                            hn::LoadU(kShorts, smooth + x + step) > hn::LoadU(kShorts, smooth + x - step));
+    const auto own = hn::LoadU(kShorts, smooth + x);
+    const auto brightest = [&](int step, auto before, auto middle, auto after) HWY_ATTR {
+      const auto first = hn::LoadU(kShorts, smooth + x - step);
+      const auto last = hn::LoadU(kShorts, smooth + x + step);
+      return hn::IfThenElse(hn::RebindMask(kLabels, hn::Max(first, last) > own),
+                            hn::IfThenElse(hn::RebindMask(kLabels, last > first), after, before), middle);
     };
     const auto sideways = [&](const std::uint16_t* row) HWY_ATTR {
-      return hn::IfThenElse(rises(1), hn::LoadU(kLabels, row + x + 1), hn::LoadU(kLabels, row + x - 1));
+      return brightest(1, hn::LoadU(kLabels, row + x - 1), hn::LoadU(kLabels, row + x),
+                       hn::LoadU(kLabels, row + x + 1));
     };
-    hn::StoreU(hn::IfThenElse(rises(stride), sideways(below), sideways(above)), kLabels, labels + x);
+    hn::StoreU(brightest(stride, sideways(rows.above), sideways(rows.here), sideways(rows.below)), kLabels,
+               labels + x);
   }
 }
 
-void trim_row(const std::uint16_t* labels, const std::int16_t* smooth, const std::int16_t* cut, int stride,
-              int width, std::uint16_t* trimmed) {
-  constexpr int kReachPx = 4;
+void trim_row(LabelRows rows, const std::int16_t* smooth, const std::int16_t* cut, int width,
+              std::uint16_t* trimmed) {
   for (int x = 0; x < width; x += hn::Lanes(kShorts)) {
-    const auto here = hn::LoadU(kLabels, labels + x);
-    const auto same = [&](int step) HWY_ATTR {
-      return hn::And(here == hn::LoadU(kLabels, labels + x - step),
-                     here == hn::LoadU(kLabels, labels + x + step));
+    const auto here = hn::LoadU(kLabels, rows.here + x);
+    const auto same = [&](const std::uint16_t* first, const std::uint16_t* second) HWY_ATTR {
+      return hn::And(here == hn::LoadU(kLabels, first + x), here == hn::LoadU(kLabels, second + x));
     };
-    const auto inner = hn::And(same(kReachPx), same(kReachPx * stride));
+    const auto inner =
+        hn::And(same(rows.here - kTrimReachPx, rows.here + kTrimReachPx), same(rows.above, rows.below));
     const auto dark = hn::RebindMask(kLabels, hn::LoadU(kShorts, smooth + x) < hn::LoadU(kShorts, cut + x));
     hn::StoreU(hn::IfThenZeroElse(hn::AndNot(inner, dark), here), kLabels, trimmed + x);
   }
@@ -171,15 +174,14 @@ void uphill_row(const float* level, int stride, int first, int width, std::int32
 }
 
 HWY_EXPORT(climb_row);
-void climb_row(const std::uint16_t* above, const std::uint16_t* below, const std::int16_t* smooth, int stride,
-               int width, std::uint16_t* labels) {
-  HWY_DYNAMIC_DISPATCH(climb_row)(above, below, smooth, stride, width, labels);
+void climb_row(LabelRows rows, const std::int16_t* smooth, int stride, int width, std::uint16_t* labels) {
+  HWY_DYNAMIC_DISPATCH(climb_row)(rows, smooth, stride, width, labels);
 }
 
 HWY_EXPORT(trim_row);
-void trim_row(const std::uint16_t* labels, const std::int16_t* smooth, const std::int16_t* cut, int stride,
-              int width, std::uint16_t* trimmed) {
-  HWY_DYNAMIC_DISPATCH(trim_row)(labels, smooth, cut, stride, width, trimmed);
+void trim_row(LabelRows rows, const std::int16_t* smooth, const std::int16_t* cut, int width,
+              std::uint16_t* trimmed) {
+  HWY_DYNAMIC_DISPATCH(trim_row)(rows, smooth, cut, width, trimmed);
 }
 
 HWY_EXPORT(mark_changes_16);

@@ -19,17 +19,25 @@ void blur_row(const float* values, int step, int width, float* blurred);
 
 void every_other(const float* values, int kept, float* result);
 
-// The index of each value's steepest higher neighbour, or its own at a summit. Of equal values the
-// earlier counts as higher. The row starts at index `first`.
+// The complement of the index of each value's steepest higher neighbour, or of its own at a summit.
+// Of equal values the earlier counts as higher. The row starts at index `first`.
 void uphill_row(const float* level, int stride, int first, int width, std::int32_t* uphill);
 
-// Gives each pixel the label of its diagonal neighbour on the brighter side.
-void climb_row(const std::uint16_t* above, const std::uint16_t* below, const std::int16_t* smooth, int stride,
-               int width, std::uint16_t* labels);
+struct LabelRows {
+  const std::uint16_t* above;
+  const std::uint16_t* here;
+  const std::uint16_t* below;
+};
 
-// Clears the pixels that are near another label and darker than their cut.
-void trim_row(const std::uint16_t* labels, const std::int16_t* smooth, const std::int16_t* cut, int stride,
-              int width, std::uint16_t* trimmed);
+// Gives each pixel the label of the neighbour one step uphill on each axis.
+void climb_row(LabelRows rows, const std::int16_t* smooth, int stride, int width, std::uint16_t* labels);
+
+constexpr int kTrimReachPx = 4;
+
+// Clears the pixels that are darker than their cut and within reach of another label. The rows lie
+// that reach apart.
+void trim_row(LabelRows rows, const std::int16_t* smooth, const std::int16_t* cut, int width,
+              std::uint16_t* trimmed);
 
 constexpr int words_for(int bits) { return (bits + 63) / 64; }
 

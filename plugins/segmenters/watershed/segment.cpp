@@ -10,7 +10,17 @@
 namespace oreflow::watershed {
 namespace {
 
-constexpr float kMinContrastNoises = 2.5F;
+constexpr float kMinContrastNoises = 2.5F;  // noise alone gives 1.6
+constexpr float kMinContrastGray = 4;
+
+bool is_blank(const Relief& relief) {
+  const float contrast_gray = 2 * relief.mean_level * relief.contrast;
+  return contrast_gray < kMinContrastGray || relief.contrast < kMinContrastNoises * relief.noise;
+}
+
+void clear_outside(const std::uint8_t* inside, int width, std::uint16_t* row) {
+  for (int x = 0; x < width; ++x) row[x] *= inside[x] != 0 ? 1 : 0;
+}
 
 struct Stages {
   Relief relief;
@@ -23,14 +33,20 @@ struct Stages {
 
   Segmentation run(const cv::Mat& gray, const cv::Mat& mask) {
     relief.build(gray, mask);
-    if (relief.contrast <= kMinContrastNoises * relief.noise) return {cv::Mat::zeros(gray.size(), CV_16U)};
+    if (is_blank(relief)) return {cv::Mat::zeros(gray.size(), CV_16U)};
     basins.build(relief, domes.find(relief));
     graph.build(relief, basins);
     merge_faint_valleys(relief, graph);
-    const int highest_label = select_bubbles(relief, graph, paints);
-    Segmentation result;
-    result.count = pieces.apply(outlines.paint(relief, basins, paints, mask), highest_label, result.labels);
-    return result;
+    pieces.start(select_bubbles(relief, graph, paints));
+    outlines.start(relief, basins, paints);
+    cv::Mat labels(gray.size(), CV_16U);
+    for (int y = 0; y < labels.rows; ++y) {
+      std::uint16_t* row = outlines.paint_row(y);
+      if (!mask.empty()) clear_outside(mask.ptr(y), labels.cols, row);
+      pieces.add_row(row, y, labels.cols);
+      std::copy_n(row, labels.cols, labels.ptr<std::uint16_t>(y));
+    }
+    return {labels, pieces.finish(labels)};
   }
 };
 

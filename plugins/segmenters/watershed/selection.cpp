@@ -8,22 +8,20 @@
 namespace oreflow::watershed {
 namespace {
 
-constexpr float kGapShare = 0.97F;
-constexpr float kMinHeightNoises = 5;
-constexpr float kMinHeightShare = 0.02F;
-constexpr float kLargeCells = 500;
-constexpr float kHighlightContrasts = 0.8F;
-constexpr float kRagged = 40;
-constexpr float kMaxBorderShare = 0.25F;
-constexpr float kCutShare = 0.5F;
-constexpr float kUncutCells = 1200;
+constexpr float kGapShare = 0.9F;  // of the way from the floor to the surroundings: a lower peak is a gap
+constexpr float kLargeCells = 400;
+constexpr float kHighlightContrasts = 0.75F;
+constexpr float kRagged = 40;  // perimeter² / area, which is 20 for a disc of cells
+constexpr float kCutShare = 0.35F;
+constexpr float kUncutCells = 400;
 
 // A wall, a hood or a pool: large, with neither a highlight nor a round outline of its own.
 bool is_featureless(const Relief& relief, const Region& region) {
   if (region.cells < kLargeCells) return false;
-  if (region.peak - region.mean_level() > kHighlightContrasts * relief.contrast) return false;
-  const float outline = region.perimeter + region.border;
-  return outline * outline > kRagged * region.cells || region.border > kMaxBorderShare * outline;
+
+  const float highlight = relief.blurred(1, region.summit.x, region.summit.y) - region.mean_level();
+  if (highlight > kHighlightContrasts * relief.contrast) return false;
+  return region.border > 0 || region.perimeter * region.perimeter > kRagged * region.cells;
 }
 
 bool is_bubble(const Relief& relief, const Region& region) {
@@ -31,11 +29,10 @@ bool is_bubble(const Relief& relief, const Region& region) {
   const float height = region.peak - floor;
   if (region.perimeter == 0 || is_featureless(relief, region)) return false;
   if (region.summit.is_dome) return true;
-  return height > kMinHeightNoises * relief.noise && height > kMinHeightShare * region.peak &&
-         height > kGapShare * (relief.surroundings(region.summit.x, region.summit.y) - floor);
+  return height > kGapShare * (relief.surroundings(region.summit.x, region.summit.y) - floor);
 }
 
-// A small bubble ends about halfway down to the floor. A large one curves away into the dark.
+// A small bubble ends part of the way down to the floor. A large one curves away into the dark.
 std::int16_t cut_of(const Relief& relief, const Region& region) {
   const float floor = relief.floor(region.summit.x, region.summit.y);
   const float share = kCutShare * (1 - region.cells / kUncutCells);

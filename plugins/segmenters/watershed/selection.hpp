@@ -4,10 +4,12 @@
 
 namespace oreflow::watershed {
 
-// What becomes of a basin's pixels.
+// What becomes of a basin's cells, for both pixels of their width.
 struct Paint {
-  std::uint16_t label = 0;
-  std::int16_t cut = 0;  // edge pixels below this, in the units of Relief::smooth, are a gap
+  Paint(std::uint16_t new_label, std::int16_t new_cut) : label{new_label, new_label}, cut{new_cut, new_cut} {}
+
+  std::array<std::uint16_t, 2> label;
+  std::array<std::int16_t, 2> cut;  // edge pixels below this, in the units of Relief::smooth, are a gap
 };
 
 // Tells bubbles from gaps and featureless areas, and numbers them. Gives one paint per basin and
