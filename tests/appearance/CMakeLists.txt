@@ -1,0 +1,1 @@
+oreflow_add_tests(appearance appearance_objects)
