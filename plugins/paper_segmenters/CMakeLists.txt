@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+oreflow_add_plugin(paper_segmenters SOURCES ${sources} LIBRARIES sobel opencv::imgproc)
+target_include_directories(paper_segmenters_objects PUBLIC ..)
