@@ -41,6 +41,12 @@ struct Grid {
     return !is_number.empty() && column < row.width && is_number[row.first_cell + column];
   }
 
+  void add_cell(std::string_view text, bool number = false) {
+    letters += text;
+    starts.push_back(letters.size());
+    is_number.push_back(number);
+  }
+
   // Makes a row of the cells added since the last call.
   void end_row(std::size_t line) {
     const std::uint32_t first = rows.empty() ? 0 : rows.back().first_cell + rows.back().width;

@@ -134,6 +134,25 @@ class Survey {
   std::vector<bool> holds_values_;
 };
 
+// One column in which names and values take turns, as settings are exported, is a table of one row.
+void turn_pairs_into_row(Grid& grid, Table& table) {
+  const std::size_t count = grid.rows.size();
+  if (count < 4 || count > kRowsSurveyed || count % 2 != 0) return;
+  Grid turned{.separator = grid.separator};
+  std::set<std::string_view> names;
+  for (const bool values : {false, true}) {
+    for (std::size_t row = values ? 1 : 0; row < count; row += 2) {
+      const std::string_view cell = grid.cell(grid.rows[row], 0);
+      if (grid.rows[row].width != 1 || is_value(cell) != values) return;
+      if (!values && (is_missing_number(cell) || !names.insert(cell).second)) return;
+      turned.add_cell(cell, grid.holds_number(grid.rows[row], 0));
+    }
+    turned.end_row(grid.rows[values ? 1 : 0].line);
+  }
+  grid = std::move(turned);
+  table.notes.emplace_back("names and values take turns down one column, and are read as one row");
+}
+
 // Totals, and remarks below an empty line.
 void drop_footer(Grid& grid, std::size_t header_cells, Table& table) {
   constexpr std::string_view kTotals =
@@ -213,6 +232,7 @@ void name_columns(const std::vector<Cells>& places, const Row* groups, Table& ta
 
 std::vector<Cells> lay_out(Grid& grid, Table& table) {
   if (grid.rows.empty()) throw std::runtime_error("it is empty");
+  turn_pairs_into_row(grid, table);
   const Survey survey(grid);
   const std::size_t top = survey.header();
   const Row header = grid.rows[top];
