@@ -23,15 +23,17 @@ function(add_subdirectories parent)
   endforeach()
 endfunction()
 
-# The program and every plugin.
-add_custom_target(product)
-
 add_subdirectory(sdk)
 add_subdirectory(core)
 add_subdirectories(plugins/shared)
 add_subdirectories(plugins)
 
+# The program and its plugins, without the tests.
+get_property(plugins GLOBAL PROPERTY OREFLOW_PLUGINS)
+add_custom_target(product DEPENDS oreflow ${plugins})
+
 if(OREFLOW_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectories(bench)
 endif()

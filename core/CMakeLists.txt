@@ -5,8 +5,19 @@ target_link_libraries(oreflow_core
   PUBLIC oreflow::sdk fmt::fmt Threads::Threads
   PRIVATE Boost::filesystem TBB::tbb ${CMAKE_DL_LIBS})
 
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+file(GLOB learning_sources CONFIGURE_DEPENDS learning/*.cpp)
+add_library(oreflow_learning STATIC ${learning_sources})
+target_link_libraries(oreflow_learning PUBLIC oreflow_core PRIVATE opencv::imgproc PkgConfig::xxhash TBB::tbb)
+
+pkg_check_modules(report_jpeg REQUIRED IMPORTED_TARGET libturbojpeg)
+file(GLOB report_sources CONFIGURE_DEPENDS report/*.cpp)
+add_library(oreflow_report STATIC report/report.hpp ${report_sources})
+set_target_properties(oreflow_report PROPERTIES LINKER_LANGUAGE CXX)
+target_include_directories(oreflow_report PUBLIC .)
+target_link_libraries(oreflow_report PUBLIC oreflow::sdk fmt::fmt PRIVATE PkgConfig::report_jpeg)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(oreflow ${cli_sources})
-target_link_libraries(oreflow PRIVATE oreflow_core Boost::program_options TBB::tbb)
+target_link_libraries(oreflow PRIVATE oreflow_learning oreflow_report Boost::program_options TBB::tbb)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS OREFLOW_VERSION="${PROJECT_VERSION}")
-add_dependencies(product oreflow)

@@ -10,6 +10,7 @@
 namespace oreflow::cli {
 namespace {
 
+constexpr std::size_t kNotesRemembered = 1000;
 constexpr const char* kClearLine = "\r\033[K";
 
 // File names reach the log, and must not steer the terminal.
@@ -39,6 +40,12 @@ void Console::status(const std::string& line) {
 
 core::Log Console::log() {
   return [this](LogLevel level, const std::string& message) {
+    if (level == LogLevel::info) {
+      // A graph may be checked many times over, as in a search.
+      const std::scoped_lock lock(mutex_);
+      if (notes_.size() == kNotesRemembered) notes_.clear();
+      if (!notes_.insert(message).second) return;
+    }
     constexpr std::array kPrefixes{"note: ", "warning: ", "error: "};
     print(kPrefixes.at(static_cast<std::size_t>(level)) + message);
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 #include "log.hpp"
 
@@ -10,6 +11,7 @@ namespace oreflow::cli {
 class Console {
  public:
   Console();
+  ~Console() { status(""); }
 
   bool is_terminal() const { return terminal_; }
   void print(const std::string& line);
@@ -20,6 +22,7 @@ class Console {
   std::mutex mutex_;
   const bool terminal_;
   std::string status_;
+  std::set<std::string> notes_;
 };
 
 }  // namespace oreflow::cli

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
+#include "learning/serving.hpp"
 
 namespace oreflow::cli {
 namespace {
@@ -27,16 +28,37 @@ Installation::Installation(Console& console)
       registry(folders("lib/oreflow"), console.log()),
       environment{registry, console.log()} {}
 
-core::Plant Installation::check(const Arguments& arguments, bool together) {
+std::vector<core::Document> Installation::documents(const Arguments& arguments, core::Errors& errors) {
   if (arguments.names.empty())
     throw UsageError(fmt::format("name a graph: a YAML file, or one of {}",
                                  fmt::join(core::shipped_graphs(graph_folders()), ", ")));
+  return core::load_documents({arguments.names, graph_folders(), arguments.overrides}, errors);
+}
+
+core::Plant Installation::check(const Arguments& arguments, bool to_run) {
   core::Errors errors;
-  core::Plant plant = core::check_plant({arguments.names, graph_folders(), arguments.overrides, together},
-                                        environment, errors);
-  for (const SettingError& error : errors)
-    console.print(fmt::format("{}: error: {}", error.where.text(), error.what()));
-  if (!errors.empty()) throw UsageError("");
+  std::vector<core::Graph> lines;
+  bool any_learns = false;
+  for (const core::Document& document : documents(arguments, errors)) {
+    core::Graph& graph = lines.emplace_back(core::check_graph(document, environment, errors));
+    const auto learner = std::ranges::find_if(graph.nodes, &core::GraphNode::trainable);
+    if (learner == graph.nodes.end() || !errors.empty()) continue;
+    any_learns = true;
+    if (!arguments.model.empty())
+      core::serving_graph(core::load_model(arguments.model), document, environment, errors)
+          .nodes.swap(graph.nodes);
+    else if (to_run)
+      errors.emplace_back(
+          learner->where,
+          fmt::format("'{}' must be trained: make a model with `oreflow train`, and give it with --model",
+                      learner->name));
+    else
+      core::Plan(document, environment, errors);
+  }
+  if (errors.empty() && !any_learns && !arguments.model.empty())
+    throw UsageError("--model is given, but no node of the graph is trainable");
+  core::Plant plant = core::join_lines(std::move(lines), to_run, environment, errors);
+  core::throw_if_any(errors);
   return plant;
 }
 

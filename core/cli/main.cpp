@@ -1,63 +1,30 @@
 #include <fmt/core.h>
 #include <malloc.h>
-#include <tbb/info.h>
 
-#include <boost/program_options.hpp>
 #include <csignal>
-#include <iostream>
+#include <cstring>
 #include <opencv2/core/utility.hpp>
 #include <oreflow/errors.hpp>
 
 #include "cli/commands.hpp"
-#include "runtime/scheduler.hpp"
 
 namespace oreflow::cli {
 namespace {
-
-namespace options = boost::program_options;
 
 struct Command {
   std::string name;
   std::string operands;
   std::string help;
-  std::vector<std::string> options;
   ExitStatus (*run)(const Arguments&, Console&);
 };
 
 const std::vector<Command> kCommands{
-    {"run",
-     "GRAPH...",
-     "run graphs side by side, one plant line each",
-     {"input", "output", "set", "threads"},
-     run_command},
-    {"check",
-     "GRAPH...",
-     "list every error in the graphs, and run nothing",
-     {"input", "output", "set"},
-     check_command},
-    {"nodes",
-     "[TYPE]",
-     "list the node types, or the ports, parameters and columns of one",
-     {"markdown"},
-     nodes_command},
+    {"run", "GRAPH...", "run graphs side by side, one plant line each", run_command},
+    {"check", "GRAPH...", "list every error in the graphs, and run nothing", check_command},
+    {"train", "GRAPH", "score a graph on labelled data, then fit it and save the model", train_command},
+    {"eval", "GRAPH...", "rank graphs by cross-validation, or score a saved model", eval_command},
+    {"nodes", "[TYPE]", "list the node types, or the ports, parameters and columns of one", nodes_command},
 };
-
-options::options_description options_of(const Command& command) {
-  const auto text = [](const char* name) { return options::value<std::string>()->value_name(name); };
-  options::options_description all;
-  all.add_options()                                                                            //
-      ("input", text("URI"), "folder, image, video or sim:froth; sets the parameter 'input'")  //
-      ("output", text("PATH"), "sets the parameter 'output'; - is standard output")            //
-      ("set", options::value<std::vector<std::string>>()->value_name("[LINE:]KEY=VALUE"),
-       "sets a graph parameter, or node.parameter")                                                         //
-      ("threads", options::value<int>()->value_name("N"), "nodes running at once (default: one per core)")  //
-      ("markdown", "write the reference page");
-  options::options_description own("Options", 100);
-  for (const auto& option : all.options())
-    if (std::ranges::count(command.options, option->long_name()) > 0) own.add(option);
-  own.add_options()("help,h", "show this");
-  return own;
-}
 
 std::string usage() {
   std::string text = "oreflow measures flotation froth from cameras and recordings.\n\nUsage:\n";
@@ -68,49 +35,11 @@ std::string usage() {
   return text + "\nTry: oreflow run monitor --input sim:froth --output froth.csv";
 }
 
-Arguments arguments_from(const options::variables_map& given) {
-  Arguments arguments{.markdown = given.count("markdown") > 0};
-  if (given.count("names") > 0) arguments.names = given["names"].as<std::vector<std::string>>();
-  for (const std::string key : {"input", "output"}) {
-    if (given.count(key) == 0) continue;
-    const auto& value = given[key].as<std::string>();
-    if (value.empty()) throw UsageError("--" + key + " is empty");
-    arguments.overrides.push_back({.key = key, .value = Setting::scalar(value, {"--" + key})});
-  }
-  if (given.count("set") > 0)
-    for (const std::string& text : given["set"].as<std::vector<std::string>>())
-      arguments.overrides.push_back(core::Override::parse(text));
-  constexpr int kMost = core::Scheduler::kMaxThreads;
-  arguments.threads = given.count("threads") > 0 ? given["threads"].as<int>()
-                                                 : std::min(tbb::info::default_concurrency(), kMost);
-  if (arguments.threads < 1 || arguments.threads > kMost)
-    throw UsageError(fmt::format("--threads must be from 1 to {}", kMost));
-  return arguments;
-}
-
 ExitStatus run(const Command& command, const std::vector<std::string>& words, Console& console) {
-  const options::options_description shown = options_of(command);
-  options::options_description all;
-  all.add(shown).add_options()("names", options::value<std::vector<std::string>>());
-  options::positional_options_description operands;
-  operands.add("names", -1);
-  options::variables_map given;
-  try {
-    const int style =
-        options::command_line_style::default_style & ~options::command_line_style::allow_guessing;
-    options::store(options::command_line_parser(words).options(all).positional(operands).style(style).run(),
-                   given);
-  } catch (const options::unknown_option& error) {
-    std::vector<std::string> known;
-    for (const std::string& name : command.options) known.push_back("--" + name);
-    throw UsageError(error.what() + suggestion(error.get_option_name(), known));
-  } catch (const options::error& error) {
-    throw UsageError(error.what());
-  }
-  if (given.count("help") == 0) return command.run(arguments_from(given), console);
-  std::cout << fmt::format("Usage: oreflow {} {} [OPTIONS]\n  {}\n\n", command.name, command.operands,
-                           command.help)
-            << shown;
+  const Arguments arguments = parse_arguments(command.name, words);
+  if (!arguments.help) return command.run(arguments, console);
+  fmt::print("Usage: oreflow {} {} [OPTIONS]\n  {}\n\n{}", command.name, command.operands, command.help,
+             options_help(command.name));
   return kDone;
 }
 
@@ -151,12 +80,19 @@ int main(int argc, char** argv) {
   cli::Console console;
   try {
     cli::tune_process();
-    return cli::dispatch({argv + 1, argv + argc}, console);
+    const cli::ExitStatus status = cli::dispatch({argv + 1, argv + argc}, console);
+    if (std::fflush(stdout) != 0)
+      throw std::runtime_error(std::string("cannot write standard output: ") + std::strerror(errno));
+    return status;
+  } catch (const core::GraphErrors& graphs) {
+    for (const SettingError& error : graphs.errors)
+      console.print(error.where.text() + ": error: " + error.what());
+    return cli::kWrongUsage;
   } catch (const SettingError& error) {
     console.print(error.where.text() + ": error: " + error.what());
     return cli::kWrongUsage;
   } catch (const cli::UsageError& error) {
-    if (*error.what() != '\0') console.log()(LogLevel::error, error.what());
+    console.log()(LogLevel::error, error.what());
     return cli::kWrongUsage;
   } catch (...) {
     console.log()(LogLevel::error, current_error());

@@ -19,18 +19,15 @@ constexpr auto kSameInterrupt = 500ms;
 
 std::atomic<bool> interrupted{false};
 
-void catch_interrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+void on_interrupts(void (*handler)(int)) {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, handler);
 }
 
 class Supervisor {
  public:
   Supervisor(core::Run& run, Console& console) : run_(run), console_(console) {}
 
-  ExitStatus watch() {
+  Ending watch() {
     bool ended = false;
     while (!(ended = run_.wait_for(kTick))) {
       const std::vector<core::LineReport> reports = run_.reports();
@@ -50,7 +47,8 @@ class Supervisor {
       std::fflush(nullptr);
       std::_Exit(kFailed);
     }
-    return failed_.empty() ? kDone : kFailed;
+    if (!failed_.empty()) return Ending::failed;
+    return stopped_ || interrupted ? Ending::interrupted : Ending::complete;
   }
 
  private:
@@ -96,10 +94,12 @@ class Supervisor {
 
 }  // namespace
 
-ExitStatus supervise(core::Run& run, Console& console) {
+Ending supervise(core::Run& run, Console& console) {
   run.start();
-  catch_interrupts();
-  return Supervisor(run, console).watch();
+  on_interrupts([](int /*signal*/) { interrupted = true; });
+  const Ending ending = Supervisor(run, console).watch();
+  if (ending == Ending::complete) on_interrupts(SIG_DFL);
+  return ending;
 }
 
 }  // namespace oreflow::cli

@@ -5,7 +5,9 @@
 
 namespace oreflow::cli {
 
+enum class Ending : std::uint8_t { complete, interrupted, failed };
+
 // Starts the run and sees it to its end, with progress, a closing summary and Ctrl-C.
-ExitStatus supervise(core::Run& run, Console& console);
+Ending supervise(core::Run& run, Console& console);
 
 }  // namespace oreflow::cli

@@ -36,13 +36,6 @@ class Loader {
                                                 suggestion(graph.text, shipped_graphs(shipped_))));
   }
 
-  void refuse_other_keys(const Setting& map, const std::vector<std::string>& known) {
-    for (const Setting& key : map.keys)
-      if (std::ranges::count(known, key.text) == 0)
-        errors_.emplace_back(key.where,
-                             fmt::format("unknown key '{}'{}", key.text, suggestion(key.text, known)));
-  }
-
   static Setting section(const Setting& root, const char* key) {
     Setting map;
     if (const Setting* found = root.find(key); found != nullptr && found->kind != Kind::null)
@@ -54,7 +47,7 @@ class Loader {
     const Setting root = read_yaml_file(path, errors_);
     const Location top{path.string(), 1, 1};
     if (root.kind != Kind::map) throw SettingError(top, "not a graph: expected 'oreflow: 1' and 'nodes:'");
-    refuse_other_keys(root, {"oreflow", "name", "help", "include", "params", "nodes"});
+    refuse_other_keys(root, {"oreflow", "name", "help", "include", "params", "nodes", "learn"}, errors_);
     const Setting* version = root.find("oreflow");
     if (version == nullptr)
       errors_.emplace_back(top, "the format's version is missing: add 'oreflow: 1'");
@@ -69,6 +62,8 @@ class Loader {
     open_.pop_back();
     merge_params(section(root, "params"), document.params);
     merge_nodes(section(root, "nodes"), document.nodes);
+    const Setting learn = section(root, "learn");
+    for (std::size_t i = 0; i < learn.keys.size(); ++i) document.learn.set(learn.keys[i], learn.items[i]);
   }
 
   void merge_includes(const Setting& includes, const fs::path& beside, Document& document) {
@@ -96,7 +91,7 @@ class Loader {
         entry = {};
         entry.set(Setting::scalar("default"), params.items[i]);
       }
-      refuse_other_keys(entry, {"default", "help"});
+      refuse_other_keys(entry, {"default", "help"}, errors_);
       merge_entry(params.keys[i], entry, into);
     }
   }
@@ -141,6 +136,19 @@ class Loader {
 };
 
 }  // namespace
+
+std::vector<Setting> values_under(const Setting& entry, const char* key) {
+  const Setting* value = entry.find(key);
+  if (value == nullptr || value->kind == Setting::Kind::null) return {};
+  return value->kind == Setting::Kind::list ? value->items : std::vector{*value};
+}
+
+void refuse_other_keys(const Setting& map, const std::vector<std::string>& known, Errors& errors) {
+  for (const Setting& key : map.keys)
+    if (std::ranges::count(known, key.text) == 0)
+      errors.emplace_back(key.where,
+                          fmt::format("unknown key '{}'{}", key.text, suggestion(key.text, known)));
+}
 
 std::vector<std::string> shipped_graphs(const Folders& shipped) {
   std::set<std::string> names;

@@ -26,9 +26,10 @@ void collecting(Errors& errors, const Step& step) {
 struct Document {
   std::string name;
   Location where;
-  Setting params;                 // name: {default, help}
-  Setting nodes;                  // name: {type, in, parameters ...}
-  std::set<std::string> retyped;  // nodes whose type an option changed
+  Setting params;               // name: {default, help}
+  Setting nodes;                // name: {type, in, parameters ...}
+  Setting learn;                // how the graph is trained
+  std::set<std::string> fixed;  // each node.parameter that was set from outside the file
 };
 
 // One --set, --input or --output.
@@ -40,6 +41,12 @@ struct Override {
   // From "[LINE:]KEY=VALUE". Throws SettingError.
   static Override parse(const std::string& text);
 };
+
+// For a key of the form node.parameter, whose node the document has.
+void set_node_param(const Override& given, Document& document);
+// The one or many values under a key, such as the edges of a node's "in".
+std::vector<Setting> values_under(const Setting& entry, const char* key);
+void refuse_other_keys(const Setting& map, const std::vector<std::string>& known, Errors& errors);
 
 std::vector<std::string> shipped_graphs(const Folders& shipped);
 

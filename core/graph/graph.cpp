@@ -15,10 +15,11 @@ const std::vector<std::string> kLeadingColumns{"frame", "time", "source", "quali
 
 class Checker {
  public:
-  Checker(const Document& document, Environment& environment, Errors& errors)
+  Checker(const Document& document, Environment& environment, Errors& errors, const FittedNodes& fitted)
       : document_(document),
         environment_(environment),
         errors_(errors),
+        fitted_(fitted),
         sound_(document.nodes.keys.size(), true) {
     graph_.name = document.name;
     graph_.nodes.resize(sound_.size());
@@ -87,7 +88,8 @@ class Checker {
     known.insert(known.end(), kCommonKeys.begin(), kCommonKeys.end());
     for (const Setting& key : entry(position).keys) {
       if (std::ranges::count(known, key.text) > 0) continue;
-      if (document_.retyped.contains(node.name) && key.where.line > 0) {
+      if (document_.fixed.contains(node.name + ".type") &&
+          !document_.fixed.contains(node.name + "." + key.text)) {
         node.host->log(LogLevel::info,
                        fmt::format("dropped '{}', which {} does not have", key.text, node.type_name));
       } else {
@@ -147,6 +149,8 @@ class Checker {
     if (!sound_[position]) return;
     GraphNode& node = graph_.nodes[position];
     node.setup.node_name = node.name;
+    if (fitted_.contains(node.name) && node.trainable() != nullptr)
+      node.trainable()->load(fitted_.at(node.name));
     node.node->attach(*node.host, node.setup);
     std::string prefix;
     if (const Setting* given = entry(position).find("prefix")) read(*given, prefix);
@@ -185,6 +189,7 @@ class Checker {
   const Document& document_;
   Environment& environment_;
   Errors& errors_;
+  const FittedNodes& fitted_;
   Graph graph_;
   std::vector<bool> sound_;  // false from a node's first fault on
   std::optional<std::size_t> source_;
@@ -192,8 +197,9 @@ class Checker {
 
 }  // namespace
 
-Graph check_graph(const Document& document, Environment& environment, Errors& errors) {
-  return Checker(document, environment, errors).check();
+Graph check_graph(const Document& document, Environment& environment, Errors& errors,
+                  const FittedNodes& fitted) {
+  return Checker(document, environment, errors, fitted).check();
 }
 
 }  // namespace oreflow::core

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <oreflow/trainable.hpp>
+
 #include "graph/document.hpp"
 #include "graph/node_host.hpp"
 
@@ -21,6 +23,9 @@ struct GraphNode {
   std::vector<OutputInfo> outputs;
   std::vector<std::vector<Port>> edges;  // for each of type->inputs; a feedback input may have none
   Setup setup;
+  Verdict caveat;  // holds for all that it gives
+
+  Trainable* trainable() const { return dynamic_cast<Trainable*>(node.get()); }
 };
 
 // A line that has passed every check. Its source comes first, and every node after all its inputs.
@@ -33,7 +38,10 @@ struct Graph {
   const OutputInfo& output(Port port) const { return nodes[port.node].outputs[port.output]; }
 };
 
+using FittedNodes = std::map<std::string, FittedState>;  // by node name
+
 // Makes and prepares the nodes. The graph is of use only if no error was added.
-Graph check_graph(const Document& document, Environment& environment, Errors& errors);
+Graph check_graph(const Document& document, Environment& environment, Errors& errors,
+                  const FittedNodes& fitted = {});
 
 }  // namespace oreflow::core

@@ -115,16 +115,16 @@ SettingError unused(const Override& given, const std::vector<Document>& document
                       suggestion(head_of(given), {names.begin(), names.end()}))};
 }
 
+}  // namespace
+
 void set_node_param(const Override& given, Document& document) {
   const std::string name = head_of(given);
   const std::string param = given.key.substr(name.size() + 1);
   Setting node = *document.nodes.find(name);
   node.set(Setting::scalar(param, given.value.where), given.value);
   document.nodes.set(Setting::scalar(name), std::move(node));
-  if (param == "type") document.retyped.insert(name);
+  document.fixed.insert(given.key);
 }
-
-}  // namespace
 
 Override Override::parse(const std::string& text) {
   const auto equals = text.find('=');
@@ -159,7 +159,9 @@ void resolve(std::vector<Document>& documents, const std::vector<Override>& over
     std::vector<const Override*> for_nodes;
     for (const Override& given : overrides)
       if (applies(given, document)) (sets_node(given) ? for_nodes : for_params).push_back(&given);
-    Substitution(document, for_params, errors).apply(document.nodes);
+    Substitution substitution(document, for_params, errors);
+    substitution.apply(document.nodes);
+    substitution.apply(document.learn);
     for (const Override* given : for_nodes) set_node_param(*given, document);
   }
 }

@@ -71,32 +71,38 @@ void link_lines(Plant& plant, bool together, Errors& errors) {
         collecting(errors, [&] { add(reader, subscription, node.where); });
 }
 
-void sort_by_place(Errors& errors) {
+}  // namespace
+
+std::vector<Document> load_documents(const PlantRequest& request, Errors& errors) {
+  std::vector<Document> documents;
+  for (const std::string& graph : request.graphs)
+    collecting(errors, [&] { documents.push_back(load_document(graph, request.shipped, errors)); });
+  const bool all_read = documents.size() == request.graphs.size();
+  try {
+    resolve(documents, all_read ? request.overrides : std::vector<Override>(), errors);
+  } catch (const SettingError& error) {
+    errors.push_back(error);
+    documents.clear();
+  }
+  return documents;
+}
+
+Plant join_lines(std::vector<Graph> lines, bool together, Environment& environment, Errors& errors) {
+  Plant plant{std::move(lines)};
+  check_claims(plant, together, environment, errors);
+  if (errors.empty()) link_lines(plant, together, errors);
+  return plant;
+}
+
+void throw_if_any(Errors errors) {
+  if (errors.empty()) return;
   const auto key = [](const SettingError& error) {
     return std::tuple(std::string_view(error.where.file), error.where.line, error.where.column,
                       std::string_view(error.what()));
   };
   std::ranges::sort(errors, {}, key);
   errors.erase(std::ranges::unique(errors, {}, key).begin(), errors.end());
-}
-
-}  // namespace
-
-Plant check_plant(const PlantRequest& request, Environment& environment, Errors& errors) {
-  Plant plant;
-  std::vector<Document> documents;
-  for (const std::string& graph : request.graphs)
-    collecting(errors, [&] { documents.push_back(load_document(graph, request.shipped, errors)); });
-  const bool all_read = documents.size() == request.graphs.size();
-  collecting(errors, [&] {
-    resolve(documents, all_read ? request.overrides : std::vector<Override>(), errors);
-    for (const Document& document : documents)
-      plant.lines.push_back(check_graph(document, environment, errors));
-  });
-  check_claims(plant, request.together, environment, errors);
-  if (errors.empty()) link_lines(plant, request.together, errors);
-  sort_by_place(errors);
-  return plant;
+  throw GraphErrors(std::move(errors));
 }
 
 }  // namespace oreflow::core

@@ -22,10 +22,19 @@ struct PlantRequest {
   std::vector<std::string> graphs;
   Folders shipped;
   std::vector<Override> overrides;
-  bool together = true;  // false: they need not be one run, so may share outputs and miss each other
 };
 
-// The plant is of use only if no error was added. Errors come sorted by place.
-Plant check_plant(const PlantRequest& request, Environment& environment, Errors& errors);
+// What these give is of use only if they add no error.
+std::vector<Document> load_documents(const PlantRequest& request, Errors& errors);
+// Unless `together`, the lines need not be one run, so may share outputs and miss each other.
+Plant join_lines(std::vector<Graph> lines, bool together, Environment& environment, Errors& errors);
+
+// Faults in graphs or options: the program ends with status 2.
+struct GraphErrors : std::exception {
+  explicit GraphErrors(Errors all) : errors(std::move(all)) {}
+  Errors errors;  // by place, each once
+  const char* what() const noexcept override { return errors.front().what(); }
+};
+void throw_if_any(Errors errors);
 
 }  // namespace oreflow::core

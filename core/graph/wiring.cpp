@@ -12,12 +12,6 @@ namespace {
 
 using Kind = InputInfo::Kind;
 
-std::vector<Setting> addresses(const Setting& entry, const char* key) {
-  const Setting* value = entry.find(key);
-  if (value == nullptr || value->kind == Setting::Kind::null) return {};
-  return value->kind == Setting::Kind::list ? value->items : std::vector{*value};
-}
-
 std::string node_of(const Setting& address) { return address.text.substr(0, address.text.find('.')); }
 
 std::string wanted_by(const InputInfo& input) {
@@ -115,7 +109,7 @@ bool wire(Graph& graph, std::size_t position, const Setting& entry, Errors& erro
   node.edges.resize(node.type->inputs.size());
   bool wired = true;
   for (const bool feedback : {false, true}) {
-    for (const Setting& address : addresses(entry, feedback ? "feedback" : "in")) {
+    for (const Setting& address : values_under(entry, feedback ? "feedback" : "in")) {
       const auto from = std::ranges::find(graph.nodes, node_of(address), &GraphNode::name);
       try {
         if (from != graph.nodes.end() && !from->node)
@@ -140,7 +134,7 @@ bool wire(Graph& graph, std::size_t position, const Setting& entry, Errors& erro
 
 std::vector<std::size_t> running_order(const Graph& graph, const Setting& entries) {
   std::vector<std::vector<Setting>> inputs;
-  for (const Setting& entry : entries.items) inputs.push_back(addresses(entry, "in"));
+  for (const Setting& entry : entries.items) inputs.push_back(values_under(entry, "in"));
   Dependencies dependencies(graph.nodes.size());
   for (std::size_t node = 0; node < inputs.size(); ++node)
     for (const Setting& address : inputs[node])

@@ -32,6 +32,7 @@ struct Prediction {
   std::optional<double> confidence;
   std::optional<int> cluster;  // from a mixture
   bool uncertain = false;
+  std::size_t row = 0;  // position among the samples, or among the intervals averaged from them
 };
 
 struct Rival {

@@ -75,6 +75,17 @@ std::vector<std::string> Registry::names(std::string_view interface) const {
   return names;
 }
 
+std::string Registry::fingerprint() const {
+  std::set<fs::path> libraries;
+  for (const auto& entry : entries_) libraries.insert(entry.second.library);
+  std::string text;
+  std::error_code ignored;
+  for (const fs::path& library : libraries)
+    text += fmt::format("{} {}\n", library.string(),
+                        fs::last_write_time(library, ignored).time_since_epoch().count());
+  return text;
+}
+
 const Registry::Entry& Registry::entry(std::string_view interface, std::string_view name) const {
   return entries_.at(Key(interface, name));
 }

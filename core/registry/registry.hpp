@@ -26,6 +26,8 @@ class Registry {
   void add(const OreflowExport& item);
 
   std::vector<std::string> names(std::string_view interface) const;
+  // Changes whenever a plugin is added, removed or rebuilt.
+  std::string fingerprint() const;
   const Entry& entry(std::string_view interface, std::string_view name) const;
   // Null for an unknown name. Throws where the library cannot be loaded.
   void* create(std::string_view interface, std::string_view name);

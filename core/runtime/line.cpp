@@ -72,12 +72,14 @@ void Line::feed() {
       sides.push_back(static_cast<SideInput*>(node.node.get()));
   const std::stop_token stop = stop_.get_token();
   std::uint64_t clip = 0;
-  for (bool first = true; !stop.stop_requested(); first = false) {
+  for (std::uint64_t read = 0; !stop.stop_requested(); ++read) {
     Pending pending;
     pending.capture = source.read_capture(stop, pending.sample);
     if (!pending.capture) return;
-    if (pending.sample.starts_clip && !first) ++clip;
+    if (pending.sample.starts_clip && read > 0) ++clip;
     pending.sample.clip = clip;
+    pending.sample.sequence = read;
+    if (wanted_ && !wanted_(pending.sample)) continue;
     for (SideInput* side : sides) side->await(pending.sample, stop);
     if (!stop.stop_requested()) scheduler_.offer(*queue_, std::move(pending), stop);
   }

@@ -26,6 +26,9 @@ class Line {
 
   const Graph& graph() const { return graph_; }
 
+  // Before it runs: lets in only some samples, numbered as they are read. The others cost no decoding.
+  void keep_only(std::function<bool(const Sample&)> wanted) { wanted_ = std::move(wanted); }
+
   // Both throw where a node cannot start. No line's sinks should start before every source has.
   void start_source();
   void start_other_nodes();
@@ -61,6 +64,7 @@ class Line {
   Scheduler& scheduler_;
   Scheduler::Queue* queue_ = nullptr;
   std::deque<NodeRunner> runners_;
+  std::function<bool(const Sample&)> wanted_;
   std::stop_source stop_;
   std::atomic<bool> failed_{false};
   std::atomic<bool> reading_{false};

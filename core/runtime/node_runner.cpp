@@ -83,6 +83,7 @@ std::optional<std::string> NodeRunner::run(Slot& slot) {
     step.running_since.store(start.time_since_epoch().count(), std::memory_order_relaxed);
     step.called = true;
     step.failed = false;
+    step.verdict.inherit(node_.caveat);
     try {
       const bool new_clip = stateful && std::exchange(clip_, slot.sample.clip) != slot.sample.clip;
       if (new_clip) node_.node->reset();

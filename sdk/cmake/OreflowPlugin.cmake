@@ -16,9 +16,7 @@ function(oreflow_add_plugin name)
   if(OREFLOW_PLUGIN_DIRECTORY)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OREFLOW_PLUGIN_DIRECTORY})
   endif()
-  if(TARGET product)
-    add_dependencies(product ${name})
-  endif()
+  set_property(GLOBAL APPEND PROPERTY OREFLOW_PLUGINS ${name})
   add_custom_command(TARGET ${name} POST_BUILD
     COMMAND oreflow::manifest $<TARGET_FILE:${name}> $<TARGET_FILE_DIR:${name}>/${name}.manifest
     VERBATIM)

@@ -1,8 +1,8 @@
 #include "side_journal.hpp"
 
 #include <cstring>
-#include <nlohmann/json.hpp>
 #include <oreflow/errors.hpp>
+#include <oreflow/json.hpp>
 
 namespace oreflow {
 namespace {
@@ -10,20 +10,6 @@ namespace {
 using nlohmann::json;
 
 constexpr int kFormat = 1;
-
-json to_json(const Cell& cell) {
-  if (const auto number = cell.number()) return *number;
-  if (cell.text() != nullptr) return *cell.text();
-  if (cell.vector() != nullptr) return *cell.vector();
-  return nullptr;
-}
-
-Cell to_cell(const json& value) {
-  if (value.is_null()) return {};
-  if (value.is_string()) return value.get<std::string>();
-  if (value.is_array()) return value.get<std::vector<double>>();
-  return value.get<double>();
-}
 
 }  // namespace
 
@@ -41,8 +27,7 @@ void JournalWriter::write(const SideValue& value) {
            {"time_s", value.time_s},
            {"quality", name_of(value.verdict.quality)},
            {"reason", value.verdict.reason}};
-  for (std::size_t i = 0; i < columns_.size(); ++i)
-    row["values"][columns_[i].name] = to_json(value.values[i]);
+  for (std::size_t i = 0; i < columns_.size(); ++i) row["values"][columns_[i].name] = value.values[i];
   file_ << row.dump(-1, ' ', false, json::error_handler_t::replace) << std::endl;
   if (!file_) throw Fatal("cannot write " + path_ + ": " + std::strerror(errno));
 }
@@ -65,7 +50,7 @@ std::optional<SideValue> JournalReader::next() {
         if (row.at("quality").get<std::string>() == name_of(quality))
           value.verdict = {quality, row.at("reason")};
       for (std::size_t i = 0; i < columns_.size(); ++i)
-        value.values.set(i, to_cell(row.at("values").at(columns_[i].name)));
+        value.values.set(i, row.at("values").at(columns_[i].name).get<Cell>());
       return value;
     } catch (const std::exception& error) {
       throw Fatal(path_ + ":" + std::to_string(line_) +

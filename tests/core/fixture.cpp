@@ -29,10 +29,17 @@ std::vector<std::string> GraphTest::check(const std::vector<std::string>& graphs
   }
   for (const std::string& text : sets) request.overrides.push_back(core::Override::parse(text));
   core::Errors errors;
-  plant_ = core::check_plant(request, environment_, errors);
+  std::vector<core::Graph> lines;
+  for (const core::Document& document : core::load_documents(request, errors))
+    lines.push_back(core::check_graph(document, environment_, errors));
+  plant_ = core::join_lines(std::move(lines), true, environment_, errors);
   std::vector<std::string> messages;
-  for (const SettingError& error : errors)
-    messages.push_back(std::filesystem::path(error.where.text()).filename().string() + ": " + error.what());
+  try {
+    core::throw_if_any(errors);
+  } catch (const core::GraphErrors& thrown) {
+    for (const SettingError& error : thrown.errors)
+      messages.push_back(std::filesystem::path(error.where.text()).filename().string() + ": " + error.what());
+  }
   return messages;
 }
 

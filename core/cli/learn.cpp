@@ -1,0 +1,121 @@
+// The commands train and eval.
+#include <fmt/core.h>
+
+#include "cli/supervise.hpp"
+#include "learning/files.hpp"
+#include "learning/judge.hpp"
+#include "learning/serving.hpp"
+#include "learning/summary.hpp"
+#include "report/report.hpp"
+
+namespace oreflow::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string input_of(const core::Plan& plan) {
+  const core::Candidate& candidate = plan.candidates[0];
+  const Setting* uri = candidate.document.nodes.find(candidate.graph.nodes[0].name)->find("uri");
+  return uri != nullptr ? uri->text : candidate.graph.nodes[0].type_name;
+}
+
+std::vector<core::Plan> plans_of(const Arguments& arguments, Installation& installation,
+                                 const core::Model* model) {
+  core::Errors errors;
+  const std::vector<core::Document> documents = Installation::documents(arguments, errors);
+  std::vector<core::Plan> plans;
+  for (const core::Document& document : documents)
+    plans.emplace_back(document, installation.environment, errors);
+  core::throw_if_any(errors);
+  if (model != nullptr) {
+    plans[0].candidates.clear();
+    plans[0].candidates.push_back(core::candidate_for(*model, documents[0], installation.environment));
+    plans[0].target = model->target;
+  }
+  return plans;
+}
+
+core::Study study_of(const Arguments& arguments, Installation& installation, const core::Model* model) {
+  if (!arguments.report.empty()) {
+    // Whatever else a slip of the hand names, such as the labels, is not overwritten.
+    const std::string extension = core::lower_case(fs::path(arguments.report).extension());
+    if (extension != ".html" && extension != ".htm")
+      throw UsageError("--report names a file ending in .html");
+    core::check_writable_folder(fs::absolute(arguments.report).parent_path());
+  }
+  std::vector<core::Plan> plans = plans_of(arguments, installation, model);
+  core::StudyOptions options = arguments.study;
+  options.input = input_of(plans[0]);
+  if (model != nullptr) options.labels.task = model->task;
+  const auto drive = [&installation](core::Run& run) {
+    if (const Ending ending = supervise(run, installation.console); ending != Ending::complete)
+      throw std::runtime_error(ending == Ending::interrupted ? "interrupted: nothing was learned"
+                                                             : "the data could not be measured");
+  };
+  return {std::move(plans), options, installation.environment, drive};
+}
+
+void publish(const core::Evaluation& evaluation, const Arguments& arguments, Console& console) {
+  if (arguments.json) console.print(core::summary_text(evaluation));
+  fmt::print("{}\n", arguments.json ? core::summary_json(evaluation) : core::summary_text(evaluation));
+  if (arguments.report.empty()) return;
+  core::replace_file(fs::absolute(arguments.report), core::html_report(evaluation));
+  console.print("report: " + arguments.report);
+}
+
+ExitStatus refit(const Arguments& arguments, Console& console) {
+  if (!arguments.names.empty() || !arguments.overrides.empty())
+    throw UsageError("--refit takes its graph and data from the model");
+  const core::Model model = core::load_model(arguments.model);
+  Arguments recipe = parse_arguments("train", model.recipe);
+  recipe.model = fs::absolute(arguments.model);
+  recipe.report = arguments.report.empty() ? "" : fs::absolute(arguments.report).string();
+  recipe.json = arguments.json;
+  recipe.study.threads = arguments.threads;
+  std::error_code error;
+  if (fs::current_path(model.directory, error); error)
+    throw std::runtime_error(
+        fmt::format("the model was trained in {}: {}", model.directory, error.message()));
+  return train_command(recipe, console);
+}
+
+}  // namespace
+
+ExitStatus train_command(const Arguments& arguments, Console& console) {
+  if (arguments.model.empty()) throw UsageError("say with --model DIR where the model goes");
+  if (arguments.refit) return refit(arguments, console);
+  if (arguments.names.size() > 1) throw UsageError("train takes one graph; eval compares several");
+  core::check_writable_folder(arguments.model);
+  Installation installation(console);
+  core::Study study = study_of(arguments, installation, nullptr);
+  console.status("cross-validating ...");
+  const core::Evaluation evaluation = core::cross_validated(study, !arguments.report.empty());
+  console.status("fitting on all rows ...");
+  core::Model model = core::trained(study, evaluation);
+  console.status("");
+  model.input =
+      fs::exists(study.options.input) ? fs::canonical(study.options.input).string() : study.options.input;
+  model.directory = fs::current_path();
+  model.recipe = arguments.words;
+  core::save_model(model, arguments.model);
+  publish(evaluation, arguments, console);
+  console.print("model: " + arguments.model);
+  return kDone;
+}
+
+ExitStatus eval_command(const Arguments& arguments, Console& console) {
+  if (!arguments.model.empty() && arguments.names.size() > 1) throw UsageError("--model goes with one graph");
+  const std::optional<core::Model> model =
+      arguments.model.empty() ? std::nullopt : std::optional(core::load_model(arguments.model));
+  Installation installation(console);
+  core::Study study = study_of(arguments, installation, model ? &*model : nullptr);
+  const bool for_report = !arguments.report.empty();
+  console.status("scoring ...");
+  const core::Evaluation evaluation =
+      model ? core::model_scored(study, *model, for_report) : core::cross_validated(study, for_report);
+  console.status("");
+  publish(evaluation, arguments, console);
+  return kDone;
+}
+
+}  // namespace oreflow::cli

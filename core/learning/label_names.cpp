@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "learning/label_sheet.hpp"
+
+namespace oreflow::core {
+namespace {
+
+std::string normal_path(std::string path) {
+  std::ranges::replace(path, '\\', '/');
+  while (path.ends_with('/')) path.pop_back();
+  return lower_case(std::move(path));
+}
+
+// A file and then each folder above it.
+std::vector<std::string> places_of(const std::string& source) {
+  std::vector<std::string> places{normal_path(source)};
+  while (places.back().find('/') != std::string::npos)
+    places.push_back(places.back().substr(0, places.back().rfind('/')));
+  return places;
+}
+
+class Places {
+ public:
+  explicit Places(const std::vector<Sample>& samples) {
+    for (const Sample& sample : samples) {
+      for (const std::string& place : places_of(sample.source)) {
+        if (!whole_.insert(place).second) break;
+        const std::size_t dot = place.rfind('.');
+        const bool is_file = place.size() == sample.source.size();
+        const bool has_extension =
+            is_file && dot != std::string::npos && place.find('/', dot) == std::string::npos;
+        for (std::size_t start = 0; start != std::string::npos; start = next_part(place, start)) {
+          by_ending_[place.substr(start)].insert(place);
+          if (has_extension) by_ending_[place.substr(start, dot - start)].insert(place);
+        }
+      }
+    }
+  }
+
+  // A name may be a place's last parts, with or without its extension, or a longer path that ends in it.
+  std::set<std::string> find(const std::string& written) const {
+    const std::string name = normal_path(written);
+    if (whole_.contains(name)) return {name};
+    if (const auto found = by_ending_.find(name); found != by_ending_.end()) return found->second;
+    for (std::size_t start = 0; start != std::string::npos; start = next_part(name, start))
+      if (whole_.contains(name.substr(start))) return {name.substr(start)};
+    return {};
+  }
+
+ private:
+  static std::size_t next_part(const std::string& path, std::size_t start) {
+    const std::size_t slash = path.find('/', start);
+    return slash == std::string::npos ? slash : slash + 1;
+  }
+
+  std::set<std::string> whole_;
+  std::map<std::string, std::set<std::string>> by_ending_;
+};
+
+}  // namespace
+
+std::vector<RowGroup> group_by_name(const std::vector<Sample>& samples, const std::vector<std::string>& names,
+                                    const std::function<std::string(std::size_t)>& place_of_row) {
+  const Places places(samples);
+  std::map<std::string, RowGroup> groups;
+  for (std::size_t row = 0; row < names.size(); ++row) {
+    const std::set<std::string> found = places.find(names[row]);
+    if (found.size() > 1)
+      throw std::runtime_error(fmt::format("{}: '{}' could be {} or {}: write it with its folder",
+                                           place_of_row(row), names[row], *found.begin(),
+                                           *std::next(found.begin())));
+    if (!found.empty()) groups[*found.begin()].rows.push_back(row);
+  }
+  // A row for a file outranks one for its folder.
+  for (std::size_t i = 0; i < samples.size() && !groups.empty(); ++i) {
+    const std::vector<std::string> own = places_of(samples[i].source);
+    const auto nearest =
+        std::ranges::find_if(own, [&](const std::string& place) { return groups.contains(place); });
+    if (nearest != own.end()) groups[*nearest].samples.push_back(i);
+  }
+  std::vector<RowGroup> list;
+  for (auto& group : groups) list.push_back(std::move(group.second));
+  return list;
+}
+
+}  // namespace oreflow::core

@@ -1,0 +1,171 @@
+#include "learning/label_sheet.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace oreflow::core {
+namespace {
+
+using Kind = TableColumn::Kind;
+
+const std::set<std::string> kNameColumns{"source", "file",    "filename", "file_name", "path",
+                                         "image",  "picture", "video",    "clip",      "folder"};
+const std::set<std::string> kTimeColumns{"time", "time_s", "start", "start_s", "from", "end", "end_s", "to"};
+
+std::string time_text(double time_s, bool wall_clock) {
+  return wall_clock ? fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(static_cast<std::time_t>(time_s)))
+                    : fmt::format("{} s", time_s);
+}
+
+bool is_time(const TableColumn& column) {
+  return column.kind == Kind::time || (column.kind == Kind::number && kTimeColumns.contains(column.name));
+}
+
+struct TimeColumns {
+  SheetTimes times;
+  const TableColumn* first = nullptr;
+};
+
+TimeColumns time_columns(const Table& table) {
+  TimeColumns found;
+  for (const TableColumn& column : table.columns) {
+    if (!is_time(column)) continue;
+    if (found.first == nullptr) found.first = &column;
+    const auto says = [&](const char* word) {
+      return ("_" + column.name + "_").find(fmt::format("_{}_", word)) != std::string::npos;
+    };
+    if (says("start") || says("from") || says("begin")) found.times.start = &column.numbers;
+    if (says("end") || says("to") || says("until")) found.times.end = &column.numbers;
+  }
+  if (found.times.start == nullptr || found.times.end == nullptr)
+    found.times = {found.first != nullptr ? &found.first->numbers : nullptr};
+  return found;
+}
+
+std::string why_no_match(const std::vector<Sample>& samples, const TimeColumns& found) {
+  const Sample& first = samples.front();
+  if (found.first == nullptr)
+    return fmt::format(
+        "no column names a file, clip or folder of the input (such as '{}'), and none holds times",
+        first.source);
+  if (!first.time_s)
+    return "it has times, but the frames have none: put a date and time in their names, or give the source "
+           "an fps";
+  const bool wall_clock = found.first->kind == Kind::time;
+  return fmt::format(
+      "its times run from {} to {}, and the input's from {} to {}{}",
+      time_text(found.first->numbers.front(), wall_clock), time_text(found.first->numbers.back(), wall_clock),
+      time_text(*first.time_s, first.wall_clock),
+      time_text(samples.back().time_s.value_or(*first.time_s), first.wall_clock),
+      wall_clock && !first.wall_clock ? ": put the date and time of its first frame in each file's name"
+                                      : "");
+}
+
+void match_by_frame(const std::vector<Sample>& samples, const std::vector<double>& frames, Matches& matches) {
+  for (std::size_t row = 0; row < frames.size(); ++row)
+    if (frames[row] >= 0 && frames[row] < static_cast<double>(samples.size()))
+      matches.entry_of[static_cast<std::size_t>(frames[row])] = row;
+}
+
+}  // namespace
+
+LabelSheet::LabelSheet(TableReader& reader, const LabelOptions& options, const std::string& preferred_target,
+                       Log log)
+    : options_(options), log_(std::move(log)) {
+  options_.reading.keep_texts = true;
+  table_ = reader.read(options.table, options_.reading);
+  for (const std::string& note : table_.notes) log_(LogLevel::info, note);
+  if (table_.lines.empty()) throw std::runtime_error(options.table + " has no rows");
+  std::vector<std::string> names;
+  std::vector<std::string> values;
+  for (const TableColumn& candidate : table_.columns) {
+    names.push_back(candidate.name);
+    if (!is_time(candidate) && !kNameColumns.contains(candidate.name) && candidate.name != "frame")
+      values.push_back(candidate.name);
+  }
+  if (!options.target.empty())
+    target_ = column(reader.column_name(options.target));
+  else
+    target_ = column(values.size() == 1 ? values[0] : usual_target(names, preferred_target));
+  if (target_ == nullptr && options.target.empty())
+    throw SettingError({options.table}, "say with --target which column to learn" + suggestion("", values));
+  if (target_ == nullptr || target_->kind == Kind::vector)
+    throw SettingError({"--target"}, fmt::format("{} has no column '{}'{}", options.table, options.target,
+                                                 suggestion(options.target, names)));
+}
+
+const TableColumn* LabelSheet::column(const std::string& name) const {
+  const auto found = std::ranges::find(table_.columns, name, &TableColumn::name);
+  return found != table_.columns.end() ? &*found : nullptr;
+}
+
+Matches LabelSheet::entries() const {
+  Matches matches{.origin = options_.table, .target = target_->name};
+  for (std::size_t row = 0; row < table_.lines.size(); ++row) {
+    if (target_->kind != Kind::text)
+      matches.values.emplace_back(target_->numbers[row]);
+    else
+      matches.values.push_back(target_->texts[row].empty() ? Cell() : Cell(target_->texts[row]));
+  }
+  for (const TableColumn& other : table_.columns)
+    if (other.kind == Kind::number) matches.assays[other.name] = other.numbers;
+  return matches;
+}
+
+std::vector<RowGroup> LabelSheet::groups_by_name(const std::vector<Sample>& samples) const {
+  // Of two columns that name things (a folder and a clip, say), the finer tells more.
+  std::vector<RowGroup> finest;
+  for (const TableColumn& names : table_.columns) {
+    if (&names == target_ || (names.kind != Kind::text && !kNameColumns.contains(names.name))) continue;
+    std::vector<RowGroup> groups =
+        group_by_name(samples, names.texts, [&](std::size_t row) { return place_of(row); });
+    if (groups.size() > finest.size()) finest = std::move(groups);
+  }
+  return finest;
+}
+
+void LabelSheet::match_whole(const RowGroup& group, Matches& matches) const {
+  std::size_t chosen = group.rows[0];
+  for (const std::size_t row : group.rows) {
+    if (matches.values[chosen].empty()) chosen = row;
+    if (!matches.values[row].empty() && matches.values[row] != matches.values[chosen])
+      throw std::runtime_error(fmt::format("{}: line {} gives the same frames another {}", place_of(row),
+                                           table_.lines[chosen], target_->name));
+  }
+  for (const std::size_t sample : group.samples) matches.entry_of[sample] = chosen;
+}
+
+Matches LabelSheet::match(const std::vector<Sample>& samples, Task task) const {
+  Matches matches = entries();
+  matches.entry_of.assign(samples.size(), Matches::kNone);
+  std::vector<RowGroup> groups = groups_by_name(samples);
+  const bool names_suffice = !groups.empty() && std::ranges::all_of(groups, [](const RowGroup& group) {
+    return group.rows.size() == 1;
+  });
+  const TimeColumns timed = time_columns(table_);
+  const TableColumn* frames = column("frame");
+
+  if (!names_suffice && frames != nullptr && frames->kind == Kind::number) {
+    match_by_frame(samples, frames->numbers, matches);
+  } else if (!names_suffice && timed.first != nullptr) {
+    if (groups.empty()) groups.push_back({all_rows(samples.size()), all_rows(table_.lines.size())});
+    for (const RowGroup& group : groups) match_by_time(samples, group, timed.times, options_, task, matches);
+  } else {
+    for (const RowGroup& group : groups) match_whole(group, matches);
+  }
+
+  std::set<std::size_t> used(matches.entry_of.begin(), matches.entry_of.end());
+  used.erase(Matches::kNone);
+  if (used.empty())
+    throw std::runtime_error(
+        fmt::format("the labels in {} match no frames: {}", options_.table, why_no_match(samples, timed)));
+  log_(LogLevel::info,
+       fmt::format("{} of the {} rows of {} label {} of {} samples", used.size(), table_.lines.size(),
+                   options_.table, samples.size() - std::ranges::count(matches.entry_of, Matches::kNone),
+                   samples.size()));
+  return matches;
+}
+
+}  // namespace oreflow::core

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "learning/labels.hpp"
+
+namespace oreflow::core {
+
+// The rows of a sheet that belong with some samples, and to no others.
+struct RowGroup {
+  Rows samples;
+  std::vector<std::size_t> rows;
+};
+
+// By the file, clip or folder that a column names. Empty where it names none. Throws for an ambiguous name.
+std::vector<RowGroup> group_by_name(const std::vector<Sample>& samples, const std::vector<std::string>& names,
+                                    const std::function<std::string(std::size_t)>& place_of_row);
+
+struct SheetTimes {
+  const std::vector<double>* at = nullptr;  // when a composite ends, or a state begins
+  const std::vector<double>* start = nullptr;
+  const std::vector<double>* end = nullptr;
+};
+
+// Sets entry_of for the group's samples, and for numbers window_s.
+void match_by_time(const std::vector<Sample>& samples, const RowGroup& group, const SheetTimes& times,
+                   const LabelOptions& options, Task task, Matches& matches);
+
+// A table of labels, such as a laboratory's sheet, whose rows name files, clips, folders, frames or times.
+class LabelSheet {
+ public:
+  // Throws where it cannot be read or has no target column.
+  LabelSheet(TableReader& reader, const LabelOptions& options, const std::string& preferred_target, Log log);
+
+  // The entries, not yet matched to samples.
+  Matches entries() const;
+  // Throws where the rows describe no sample, or one sample in two ways.
+  Matches match(const std::vector<Sample>& samples, Task task) const;
+
+ private:
+  const TableColumn* column(const std::string& name) const;
+  std::string place_of(std::size_t row) const {
+    return options_.table + ":" + std::to_string(table_.lines[row]);
+  }
+  std::vector<RowGroup> groups_by_name(const std::vector<Sample>& samples) const;
+  void match_whole(const RowGroup& group, Matches& matches) const;
+
+  LabelOptions options_;
+  Log log_;
+  Table table_;
+  const TableColumn* target_ = nullptr;
+};
+
+}  // namespace oreflow::core

@@ -1,0 +1,142 @@
+#include "learning/measurer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+#include <oreflow/frame.hpp>
+
+#include "learning/feature_cache.hpp"
+#include "learning/files.hpp"
+
+namespace oreflow::core {
+namespace {
+
+constexpr int kPictureWidth = 400;
+
+cv::Mat thumbnail(const Frame& frame) {
+  const double scale = std::min(1.0, static_cast<double>(kPictureWidth) / frame.size().width);
+  const cv::Size size(std::min(frame.size().width, kPictureWidth),
+                      std::max(cvRound(frame.size().height * scale), 1));
+  cv::Mat small;
+  cv::resize(frame.bgr(), small, size, 0, 0, cv::INTER_AREA);
+  return small;
+}
+
+std::set<std::string> taps_of(const Candidate& candidate) {
+  std::set<std::string> taps;
+  if (const auto truth = candidate.source_record()) taps.insert(candidate.address(*truth));
+  for (const std::size_t node : candidate.learning)
+    for (const Port port : candidate.graph.nodes[node].edges[0])
+      if (std::ranges::count(candidate.measuring, port.node) > 0) taps.insert(candidate.address(port));
+  return taps;
+}
+
+// A window behind a sampler reaches over that many more samples.
+void add_lookback(const Graph& graph, const LineReport& report, Measured& measured) {
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+    const std::uint64_t calls = std::max<std::uint64_t>(report.nodes[i].calls, 1);
+    measured.lookback_samples += (graph.nodes[i].setup.lookback_samples * report.samples + calls - 1) / calls;
+    measured.lookback_s += graph.nodes[i].setup.lookback_s;
+  }
+}
+
+}  // namespace
+
+std::string Measurer::key_of(const Candidate& candidate, const std::set<std::string>& taps) {
+  // Stamps in file names are read in the machine's time zone.
+  const char* zone = std::getenv("TZ");
+  std::string text = fmt::format("{}{}\n{}\n", environment_.registry.fingerprint(), fmt::join(taps, " "),
+                                 zone != nullptr ? zone : "");
+  for (const std::size_t position : candidate.measuring) {
+    const GraphNode& node = candidate.graph.nodes[position];
+    const Setting& entry = *candidate.document.nodes.find(node.name);
+    text += fmt::format("{} {} {}\n", node.name, node.type->version, entry.flow_text());
+    for (const Setting& value : entry.items) {
+      std::error_code error;
+      if (!std::filesystem::exists(value.text, error)) continue;
+      if (!contents_.contains(value.text)) contents_[value.text] = content_digest(value.text);
+      text += contents_[value.text];
+    }
+  }
+  return digest(text);
+}
+
+Plant Measurer::part_of(const Candidate& candidate, const std::vector<std::size_t>& nodes) {
+  Document part = candidate.document;
+  part.nodes = {};
+  for (const std::size_t position : nodes) {
+    const GraphNode& node = candidate.graph.nodes[position];
+    part.nodes.set(Setting::scalar(node.name, node.where), *candidate.document.nodes.find(node.name));
+  }
+  Errors errors;
+  std::vector<Graph> lines;
+  lines.push_back(check_graph(part, environment_, errors));
+  Plant plant = join_lines(std::move(lines), true, environment_, errors);
+  const GraphNode& source = candidate.graph.nodes[0];
+  if (source.setup.has_trait(kLive))
+    errors.emplace_back(source.where, "a live source never ends: learn from a recording");
+  throw_if_any(errors);
+  return plant;
+}
+
+Measured Measurer::run(const Candidate& candidate, const std::set<std::string>& taps) {
+  Plant plant = part_of(candidate, candidate.measuring);
+  const Graph& graph = plant.lines[0];
+  Measured measured;
+  Run run(plant, threads_);
+  std::vector<Line::Tap> listening;
+  for (const std::string& address : taps) {
+    const Port port = graph.find_port(Setting::scalar(address));
+    Track& track = measured.tracks[address] = {graph.nodes[port.node].setup.output_columns};
+    listening.push_back(run.line(0).tap(port, [&](const Tapped& tapped) {
+      if (measured.samples.size() == tapped.sample.sequence) measured.samples.push_back(tapped.sample);
+      track.readings.push_back({std::static_pointer_cast<const Record>(tapped.value), tapped.verdict});
+    }));
+  }
+  drive_(run);
+  add_lookback(graph, run.reports()[0], measured);
+  return measured;
+}
+
+std::shared_ptr<const Measured> Measurer::measure(const Candidate& candidate) {
+  const std::set<std::string> taps = taps_of(candidate);
+  const std::string key = key_of(candidate, taps);
+  if (measured_.contains(key)) return measured_[key];
+  // A table is read faster than its copy would be.
+  const bool worth_caching = candidate.graph.nodes[0].outputs[0].type.name != Record::kPortType;
+  std::optional<Measured> measured = worth_caching ? read_cached(key) : std::nullopt;
+  if (measured) {
+    environment_.log(LogLevel::info, fmt::format("{}: features of {} samples taken from the cache",
+                                                 candidate.graph.name, measured->samples.size()));
+  } else {
+    measured = run(candidate, taps);
+    try {
+      if (worth_caching) write_cached(key, *measured);
+    } catch (const std::exception& error) {
+      environment_.log(LogLevel::warning, std::string("features are not cached: ") + error.what());
+    }
+  }
+  return measured_[key] = std::make_shared<const Measured>(std::move(*measured));
+}
+
+std::map<std::uint64_t, cv::Mat> Measurer::pictures(const Candidate& candidate,
+                                                    const std::set<std::uint64_t>& frames) {
+  std::map<std::uint64_t, cv::Mat> pictures;
+  if (frames.empty() || candidate.graph.nodes[0].outputs[0].type.name != Frame::kPortType) return pictures;
+  Plant plant = part_of(candidate, {0});
+  Run run(plant, threads_);
+  run.line(0).keep_only([&](const Sample& sample) { return frames.contains(sample.sequence); });
+  auto next = frames.begin();
+  const Line::Tap listening = run.line(0).tap({0, 0}, [&](const Tapped& tapped) {
+    const std::uint64_t frame = *next++;
+    if (tapped.value) pictures[frame] = thumbnail(*static_cast<const Frame*>(tapped.value.get()));
+    if (next == frames.end()) run.stop();
+  });
+  run.start();
+  while (!run.wait_for(std::chrono::hours(1))) {
+  }
+  return pictures;
+}
+
+}  // namespace oreflow::core

@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "graph/plant.hpp"
+#include "learning/judge.hpp"
+#include "learning/scores.hpp"
+#include "learning/validation.hpp"
+
+namespace oreflow::core {
+namespace {
+
+constexpr std::size_t kMistakesShown = 12;
+constexpr std::size_t kEveryCountUpTo = 10;
+constexpr const char* kSelector = "select.mrmr";
+
+// The worst of each clip first, as its neighbours look the same.
+std::vector<std::size_t> worst_mistakes(const Study& study, const std::vector<Prediction>& predictions) {
+  const auto badness = [&](std::size_t i) {
+    const Prediction& prediction = predictions[i];
+    if (study.labels.task == Task::regression) return std::abs(prediction.predicted - prediction.truth);
+    return prediction.predicted == prediction.truth ? 0 : 1 + prediction.confidence.value_or(0);
+  };
+  std::vector<std::size_t> order = all_rows(predictions.size());
+  std::erase_if(order, [&](std::size_t i) { return badness(i) == 0; });
+  std::ranges::stable_sort(order, std::greater(), badness);
+  std::set<std::uint64_t> clips;
+  std::vector<std::size_t> firsts;
+  std::vector<std::size_t> others;
+  for (const std::size_t i : order)
+    (clips.insert(study.samples()[predictions[i].row].clip).second ? firsts : others).push_back(i);
+  firsts.insert(firsts.end(), others.begin(), others.end());
+  firsts.resize(std::min(firsts.size(), kMistakesShown));
+  std::ranges::stable_sort(firsts, std::greater(), badness);
+  return firsts;
+}
+
+const GraphNode* selector_of(const Candidate& candidate) {
+  for (const std::size_t position : candidate.learning) {
+    const GraphNode& node = candidate.graph.nodes[position];
+    if (node.trainable() != nullptr && resolved_settings(node, Scope::features).contains("keep"))
+      return &node;
+  }
+  return nullptr;
+}
+
+// A graph without a selector gets one before its predictor, for the sweep alone.
+Candidate keeping(const Candidate& candidate, std::size_t count, Environment& environment) {
+  Document document = candidate.document;
+  const GraphNode* selector = selector_of(candidate);
+  const std::string& predictor = candidate.predictor().name;
+  const Setting name = Setting::scalar(selector != nullptr ? selector->name : predictor + "_sweep");
+  if (selector == nullptr) {
+    Setting entry;
+    entry.set(Setting::scalar("type"), Setting::scalar(kSelector));
+    entry.set(Setting::scalar("in"), *document.nodes.find(predictor)->find("in"));
+    document.nodes.set(name, entry);
+    set_node_param({.key = predictor + ".in", .value = name}, document);
+  }
+  Errors errors;
+  Candidate fewer(std::move(document),
+                  {{.key = name.text + ".keep", .value = Setting::scalar(std::to_string(count))}},
+                  environment, errors);
+  throw_if_any(errors);
+  return fewer;
+}
+
+void add_sweep(Study& study, std::size_t plan, const Pipeline& pipeline, const Folds& folds,
+               GraphVerdict& verdict) {
+  const Labels& labels = study.labels;
+  const std::size_t all = verdict.features.size();
+  const std::size_t growth = all <= kEveryCountUpTo ? 0 : 1;
+  for (std::size_t count = 1; count <= all;
+       count = count == all ? all + 1 : std::min(all, count + std::max<std::size_t>(growth * count, 1))) {
+    const Candidate fewer = keeping(pipeline.candidate(), count, study.environment);
+    const Pipeline tried = study.pipeline_for(fewer, study.plans[plan]);
+    fitting(study, [&] {
+      const Validation validation = cross_validate({&tried, 1}, labels, all_rows(labels.truth.size()), folds);
+      verdict.sweep.emplace_back(
+          count, headline(score(validation.predictions, labels.task, labels.classes.size()), labels.task));
+    });
+  }
+}
+
+}  // namespace
+
+void add_report_details(Study& study, std::size_t plan, const Pipeline& pipeline, const FittedNodes& fitted,
+                        const Folds* folds, GraphVerdict& verdict) {
+  Rows rows;
+  for (const Prediction& prediction : verdict.predictions)
+    if (pipeline.unusable_because(prediction.row).empty()) rows.push_back(prediction.row);
+  try {
+    if (rows.size() == verdict.predictions.size()) {
+      Dataset data = pipeline.inputs(rows);
+      verdict.features = std::move(data.features);
+      verdict.values = std::move(data.values);
+    }
+    if (selector_of(pipeline.candidate()) != nullptr) verdict.selected = pipeline.selected(fitted);
+    if (folds != nullptr) add_sweep(study, plan, pipeline, *folds, verdict);
+  } catch (const std::exception& error) {
+    verdict.warnings.push_back(std::string("the report on the features is incomplete: ") + error.what());
+  }
+
+  verdict.worst = worst_mistakes(study, verdict.predictions);
+  std::set<std::uint64_t> frames;
+  for (const std::size_t i : verdict.worst) frames.insert(verdict.predictions[i].frame);
+  verdict.pictures = study.measurer.pictures(pipeline.candidate(), frames);
+}
+
+}  // namespace oreflow::core

@@ -1,0 +1,94 @@
+#include "learning/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+namespace oreflow::core {
+namespace {
+
+using json = nlohmann::ordered_json;
+
+json encoded(const Scores& scores, Task task) {
+  if (task == Task::regression)
+    return {{"rmse", scores.rmse},
+            {"r2", scores.r2},
+            {"mae", scores.mae},
+            {"mape", scores.mape},
+            {"rows", scores.rows}};
+  return {{"accuracy", scores.accuracy},
+          {"macro_precision", scores.macro_precision},
+          {"macro_recall", scores.macro_recall},
+          {"f1", scores.f1},
+          {"rows", scores.rows},
+          {"confusion", scores.confusion}};
+}
+
+std::size_t uncertain_rows(const GraphVerdict& verdict) {
+  return std::ranges::count(verdict.predictions, true, &Prediction::uncertain);
+}
+
+json encoded(const GraphVerdict& verdict, Task task) {
+  json object{{"graph", verdict.graph}};
+  object.update(encoded(verdict.scores, task));
+  object["uncertain_rows"] = uncertain_rows(verdict);
+  object["fold_scores"] = verdict.fold_scores;
+  object["chosen"] = verdict.chosen;
+  for (const Rival& rival : verdict.rivals) object["rivals"][rival.name] = encoded(rival.scores, task);
+  object["left_out"] = verdict.left_out;
+  object["warnings"] = verdict.warnings;
+  return object;
+}
+
+std::string scores_row(const std::string& name, const Scores& scores, Task task) {
+  if (task == Task::classification)
+    return fmt::format("  {:32} {:8.1f}% {:8.1f}% {:8.1f}% {:7}\n", name, 100 * scores.accuracy,
+                       100 * scores.macro_recall, 100 * scores.f1, scores.rows);
+  return fmt::format("  {:32} {:9.4g} {:9.4g} {:>9} {:7}\n", name, scores.rmse, scores.mae,
+                     std::isnan(scores.r2) ? "" : fmt::format("{:.3f}", scores.r2), scores.rows);
+}
+
+}  // namespace
+
+std::string scores_json(const Scores& scores, Task task) { return encoded(scores, task).dump(); }
+
+std::string summary_json(const Evaluation& evaluation) {
+  json object = encoded(evaluation.graphs.front(), evaluation.task);
+  object.update({{"target", evaluation.target},
+                 {"classes", evaluation.classes},
+                 {"method", evaluation.method},
+                 {"input", evaluation.input},
+                 {"simulated", evaluation.simulated}});
+  for (const GraphVerdict& verdict : evaluation.graphs)
+    object["graphs"].push_back(encoded(verdict, evaluation.task));
+  return object.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+std::string summary_text(const Evaluation& evaluation) {
+  const bool classifies = evaluation.task == Task::classification;
+  std::string text = fmt::format(
+      "'{}' of {}{}, scored by {}:\n  {:32} {:>9} {:>9} {:>9} {:>7}\n", evaluation.target, evaluation.input,
+      evaluation.simulated ? " (simulated)" : "", evaluation.method, "", classifies ? "accuracy" : "RMSE",
+      classifies ? "recall" : "MAE", classifies ? "F1" : "R2", "rows");
+  for (const GraphVerdict& verdict : evaluation.graphs)
+    text += scores_row(verdict.graph, verdict.scores, evaluation.task);
+  for (const Rival& rival : evaluation.graphs.front().rivals)
+    text += scores_row("(" + rival.name + ")", rival.scores, evaluation.task);
+  for (const GraphVerdict& verdict : evaluation.graphs) {
+    std::map<std::string, int> choices;
+    for (const std::string& choice : verdict.chosen) ++choices[choice];
+    for (const auto& [choice, folds] : choices)
+      text +=
+          fmt::format("{}: {} of {} folds chose {}\n", verdict.graph, folds, verdict.chosen.size(), choice);
+    if (const std::size_t rows = uncertain_rows(verdict); rows > 0)
+      text += fmt::format("{}: {} of the scored rows were uncertain\n", verdict.graph, rows);
+    for (const auto& [reason, rows] : verdict.left_out)
+      text += fmt::format("{}: {} rows left out: {}\n", verdict.graph, rows, reason);
+    for (const std::string& warning : verdict.warnings)
+      text += fmt::format("{}: warning: {}\n", verdict.graph, warning);
+  }
+  text.pop_back();
+  return text;
+}
+
+}  // namespace oreflow::core
