@@ -74,13 +74,23 @@ double squared_length(std::span<const double> values) {
   return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
 }
 
-double softmax(std::span<double> scores) {
-  const double largest = *std::max_element(scores.begin(), scores.end());
-  for (double& score : scores) score -= largest;
+double softmax(std::span<double> scores, std::size_t width) {
+  double log_sums = 0;
+  for (std::size_t first = 0; first < scores.size(); first += width) {
+    const std::span row = scores.subspan(first, width);
+    double largest = row[0];
+    for (const double score : row) largest = std::max(largest, score);
+    for (double& score : row) score -= largest;
+    log_sums += largest;
+  }
   exponentiate(scores);
-  const double sum = std::accumulate(scores.begin(), scores.end(), 0.0);
-  for (double& score : scores) score /= sum;
-  return largest + std::log(sum);
+  for (std::size_t first = 0; first < scores.size(); first += width) {
+    const std::span row = scores.subspan(first, width);
+    const double sum = std::accumulate(row.begin(), row.end(), 0.0);
+    for (double& score : row) score *= 1 / sum;
+    log_sums += std::log(sum);
+  }
+  return log_sums;
 }
 
 void normalise(std::span<double> weights) {

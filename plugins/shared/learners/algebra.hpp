@@ -16,8 +16,9 @@ Matrix solve_lower(const Matrix& lower, Matrix right);
 Matrix solve_cholesky(const Matrix& lower, Matrix right);
 
 double squared_length(std::span<const double> values);
-// Turns logarithms of weights into shares, and gives the logarithm of the weights' sum.
-double softmax(std::span<double> scores);
+// Turns each row of logarithms of weights into shares, and adds up the logarithms of the rows' sums.
+double softmax(std::span<double> scores, std::size_t width);
+inline void softmax(std::span<double> scores) { softmax(scores, scores.size()); }
 // Turns weights into shares.
 void normalise(std::span<double> weights);
 

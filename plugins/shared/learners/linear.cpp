@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "algebra.hpp"
-#include "checks.hpp"
 #include "kernels.hpp"
 #include "moments.hpp"
+#include "tables.hpp"
 
 namespace oreflow::learners {
 namespace {

@@ -8,9 +8,9 @@
 #include <mutex>
 
 #include "algebra.hpp"
-#include "checks.hpp"
 #include "kernels.hpp"
 #include "points.hpp"
+#include "tables.hpp"
 
 namespace oreflow::learners {
 namespace {
@@ -25,12 +25,6 @@ constexpr double kMarginSlope = 3;
 
 double gamma_of(const TrainingSet& set, const KernelOptions& options) {
   return options.gamma.value_or(1 / static_cast<double>(set.shape.features));
-}
-
-Matrix gather(const TrainingSet& set, std::span<const std::size_t> rows) {
-  Matrix gathered(rows.size(), set.shape.features);
-  for (std::size_t i = 0; i < rows.size(); ++i) std::ranges::copy(set.row(rows[i]), gathered.row(i).begin());
-  return gathered;
 }
 
 // Calls store(top, band) with each band of the kernel's rows, up to and including its diagonal block.

@@ -1,5 +1,6 @@
-#include "checks.hpp"
+#include "tables.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace oreflow::learners {
@@ -40,6 +41,12 @@ std::vector<std::size_t> stored_indices(const FittedState& state, const std::str
     indices.push_back(static_cast<std::size_t>(value));
   }
   return indices;
+}
+
+Matrix gather(const TrainingSet& set, std::span<const std::size_t> rows) {
+  Matrix gathered(rows.size(), set.shape.features);
+  for (std::size_t i = 0; i < rows.size(); ++i) std::ranges::copy(set.row(rows[i]), gathered.row(i).begin());
+  return gathered;
 }
 
 }  // namespace oreflow::learners

@@ -1,4 +1,4 @@
-// Limits on what is learned from, and checked reading of what was stored.
+// Training rows and stored numbers as matrices, with the checks on their sizes.
 #pragma once
 
 #include <oreflow/estimator.hpp>
@@ -25,5 +25,6 @@ std::vector<std::size_t> stored_indices(const FittedState& state, const std::str
 inline View<const double> values_of(const TrainingSet& set) {
   return {set.values.data(), set.rows, set.shape.features};
 }
+Matrix gather(const TrainingSet& set, std::span<const std::size_t> rows);
 
 }  // namespace oreflow::learners
