@@ -9,6 +9,8 @@ constexpr std::size_t kGroups = 5;
 // A limit leaves 1% of the held-out rows outside, and is then widened for drift that training never saw.
 constexpr double kQuantile = 0.99;
 constexpr double kMargin = 1.25;
+// Few rows say little about their tails: this many double the limits.
+constexpr double kFewRows = 20;
 // One feature adds no more than this to the total, which is thus about many features.
 constexpr double kMostPerFeature = 0.25;
 // Floors, for data whose held-out rows never leave the range.
@@ -35,7 +37,7 @@ double limit_of(std::vector<double>& scores, double least) {
   if (scores.empty()) return least;
   const auto at = scores.begin() + static_cast<long>(kQuantile * static_cast<double>(scores.size()));
   std::nth_element(scores.begin(), at, scores.end());
-  return std::max(least, kMargin * *at);
+  return std::max(least, kMargin * *at) * (1 + kFewRows / static_cast<double>(scores.size()));
 }
 
 }  // namespace

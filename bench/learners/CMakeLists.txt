@@ -1,0 +1,2 @@
+add_executable(time_learners time_learners.cpp)
+target_link_libraries(time_learners PRIVATE classifiers_objects regressors_objects oreflow::testing)

@@ -1,0 +1,1 @@
+oreflow_add_tests(learners classifiers_objects regressors_objects selectors_objects PkgConfig::highway)
