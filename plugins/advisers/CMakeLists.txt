@@ -1,0 +1,1 @@
+oreflow_add_plugin(advisers SOURCES state.cpp)
