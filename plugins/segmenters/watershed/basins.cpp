@@ -30,7 +30,6 @@ void Basins::build(Relief& relief, const std::vector<Dome>& domes) {
 // Takes the free cells inside the dome's outline.
 void Basins::claim(const Dome& dome) {
   const int basin = static_cast<int>(summits.size());
-  summits.push_back({dome.x, dome.y, true});
 
   const RayDirections& directions = ray_directions();
   const float reach = kClaimedShare * *std::max_element(dome.radius.begin(), dome.radius.end());
@@ -51,13 +50,16 @@ void Basins::claim(const Dome& dome) {
       right_[y - top] = std::max(right_[y - top], x);
     }
   }
+  int area = 1;
   for (int y = top; y <= bottom; ++y) {
     std::int32_t* cells = of_cell[y];
+    const int first = std::max<int>(0, std::ceil(left_[y - top]));
     const int last = std::min<int>(of_cell.width() - 1, std::floor(right_[y - top]));
-    for (int x = std::max<int>(0, std::ceil(left_[y - top])); x <= last; ++x)
-      cells[x] = cells[x] < 0 ? basin : cells[x];
+    for (int x = first; x <= last; ++x) cells[x] = cells[x] < 0 ? basin : cells[x];
+    area += std::max(0, last - first + 1);
   }
   of_cell[dome.y][dome.x] = basin;
+  summits.push_back({dome.x, dome.y, area});
 }
 
 void Basins::follow_ascents() {

@@ -9,7 +9,9 @@ namespace oreflow::watershed {
 struct Summit {
   int x = 0;
   int y = 0;
-  bool is_dome = false;
+  int dome_cells = 0;  // inside its dome's outline
+
+  bool is_dome() const { return dome_cells > 0; }
 };
 
 // The watershed itself: a cell belongs to the summit that its steepest ascent reaches. A dome is

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kFinestOctave = 1;
 constexpr int kCoarsestOctave = Relief::kOctaves - 3;
-constexpr float kMinProminence = 0.65F;  // in contrasts, above the picture blurred four times as widely
+constexpr float kMinProminence = 0.6F;  // in contrasts, above the picture blurred four times as widely
 constexpr float kBeyondDoubt = 1;
 constexpr int kSamePlaceCells = 4;
 

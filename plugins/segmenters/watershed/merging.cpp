@@ -8,26 +8,34 @@ constexpr float kFirstLimit = 0.5F;
 
 // What speaks for a valley, beside its crease: how far each region's mean lies above it, and the lower
 // peak above its saddle.
-constexpr float kMinorWeight = 0.25F;
-constexpr float kMajorWeight = 0.2F;
-constexpr float kDepthWeight = 0.55F;
-constexpr float kDomeFactor = 2;  // a dome's outline is already known
+constexpr float kMinorWeight = 0.35F;
+constexpr float kMajorWeight = 0.15F;
+constexpr float kDepthWeight = 0.7F;
+
 // What it needs.
-constexpr float kMinContrasts = 0.08F;
-constexpr float kEnclosureContrasts = 0.3F;
-constexpr float kMinNoises = 2.5F;
+constexpr float kMinContrasts = 0.06F;
+constexpr float kEnclosureContrasts = 0.35F;
+constexpr float kMinNoises = 3;
+
+constexpr float kFloorShare = 0.6F;  // of the way from the floor to a bubble's mean
 
 // Below 1, the valley is no bubble's edge.
 float clarity(const Relief& relief, const Region& minor, const Region& major, const Valley& valley) {
+  const float depth = std::min(minor.peak, major.peak) - valley.saddle;
   const float bottom = valley.level_sum / valley.length;
   const float evidence = valley.crease_sum / valley.length + kMinorWeight * (minor.mean_level() - bottom) +
-                         kMajorWeight * (major.mean_level() - bottom) +
-                         kDepthWeight * (std::min(minor.peak, major.peak) - valley.saddle);
+                         kMajorWeight * (major.mean_level() - bottom) + kDepthWeight * depth;
   // A speck lies inside its bubble, whereas a bubble shares about a sixth of its outline with another.
   const float enclosure = valley.length / minor.perimeter;
   const float needed = relief.contrast * (kMinContrasts + kEnclosureContrasts * enclosure * enclosure) +
                        kMinNoises * relief.noise;
-  return evidence / needed * (major.summit.is_dome ? kDomeFactor : 1);
+  return evidence / needed;
+}
+
+// A patch of the floor between bubbles joins none of them. A dome's own side may be as dark.
+bool is_floor_beside(const Relief& relief, const Region& minor, const Region& major) {
+  const float floor = relief.floor(minor.summit.x, minor.summit.y);
+  return !major.summit.is_dome() && minor.peak - floor < kFloorShare * (major.mean_level() - floor);
 }
 
 struct Choice {
@@ -42,7 +50,7 @@ void merge_faint_valleys(const Relief& relief, RegionGraph& graph) {
   std::vector<Choice>& choices = storage;
   const std::vector<Region>& regions = graph.regions();
   const auto rank = [&](int region) {
-    return regions[region].cells + (regions[region].summit.is_dome ? 1e8F : 0);
+    return regions[region].cells + (regions[region].summit.is_dome() ? 1e8F : 0);
   };
   for (int round = 0; round < kRounds; ++round) {
     choices.assign(regions.size(), {std::min(1.F, kFirstLimit * (round + 1)), -1});
@@ -50,7 +58,8 @@ void merge_faint_valleys(const Relief& relief, RegionGraph& graph) {
       const int minor = rank(valley.first) < rank(valley.second) ? valley.first : valley.second;
       const int major = valley.first + valley.second - minor;
       const float value = clarity(relief, regions[minor], regions[major], valley);
-      if (value < choices[minor].clarity) choices[minor] = {value, major};
+      if (value < choices[minor].clarity && !is_floor_beside(relief, regions[minor], regions[major]))
+        choices[minor] = {value, major};
     }
     for (std::size_t region = 0; region < regions.size(); ++region)
       if (choices[region].absorbing >= 0) graph.join(static_cast<int>(region), choices[region].absorbing);

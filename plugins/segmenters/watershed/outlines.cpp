@@ -5,55 +5,46 @@
 #include "watershed/row_kernels.hpp"
 
 namespace oreflow::watershed {
-namespace {
-
-constexpr int kLeadRows = kTrimReachPx + 2;
-
-}  // namespace
 
 void OutlinePainter::start(const Relief& relief, const Basins& basins, const std::vector<Paint>& paints) {
   smooth_ = &relief.smooth;
   basins_ = &basins.of_cell;
   paints_ = paints.data();
-  for (auto* rows : {&widened_, &climbed_once_, &climbed_twice_}) rows->resize(smooth_->width(), kRowsKept);
+  widened_.resize(smooth_->width(), kRowsKept);
   cuts_.resize(smooth_->width(), kRowsKept);
-  trimmed_.resize(smooth_->width(), 1);
-  for (int y = 0; y < kLeadRows; ++y) advance(y);
+  climbed_.resize(smooth_->width(), kRowsKept);
+  painted_.resize(smooth_->width(), 1);
+  widen(0);
+  climb_first_step(0);
 }
 
 std::uint16_t* OutlinePainter::paint_row(int y) {
-  advance(y + kLeadRows);
-  trim_row({climbed_twice_[slot(y - kTrimReachPx)], climbed_twice_[slot(y)],
-            climbed_twice_[slot(y + kTrimReachPx)]},
-           (*smooth_)[y], cuts_[slot(y) & ~1], smooth_->width(), trimmed_[0]);
-  return trimmed_[0];
+  if (y % 2 == 0 && y + 2 < smooth_->height()) widen(y + 2);
+  if (y + 1 < smooth_->height()) climb_first_step(y + 1);
+  const std::int16_t* smooth = (*smooth_)[y];
+  climb_row({climbed_[slot(y - 1)], climbed_[slot(y)], climbed_[slot(y + 1)]}, smooth, smooth_->stride(),
+            smooth_->width(), painted_[0]);
+  trim_row(smooth, cuts_[cell_slot(y)], smooth_->width(), painted_[0]);
+  return painted_[0];
 }
 
-// Each step runs one row behind the one that feeds it.
-void OutlinePainter::advance(int y) {
-  const auto climb = [this](int row, const Plane<std::uint16_t>& from, int slot_mask,
-                            Plane<std::uint16_t>& to) {
-    if (row < 0 || row >= smooth_->height()) return;
-    climb_row({from[slot(row - 1) & slot_mask], from[slot(row) & slot_mask], from[slot(row + 1) & slot_mask]},
-              (*smooth_)[row], smooth_->stride(), smooth_->width(), to[slot(row)]);
-    to.extend_row(slot(row));
-  };
-  if (y % 2 == 0 && y < smooth_->height()) widen(y);
-  climb(y - 1, widened_, ~1, climbed_once_);
-  climb(y - 2, climbed_once_, ~0, climbed_twice_);
+void OutlinePainter::climb_first_step(int y) {
+  climb_row({widened_[cell_slot(y - 1)], widened_[cell_slot(y)], widened_[cell_slot(y + 1)]}, (*smooth_)[y],
+            smooth_->stride(), smooth_->width(), climbed_[slot(y)]);
+  climbed_.extend_row(slot(y));
 }
 
 void OutlinePainter::widen(int y) {
   const std::int32_t* basins = (*basins_)[y / 2];
   const Paint* paints = paints_;
-  std::uint16_t* labels = widened_[slot(y)];
-  std::int16_t* cuts = cuts_[slot(y)];
+  std::uint16_t* labels = widened_[cell_slot(y)];
+  std::int16_t* cuts = cuts_[cell_slot(y)];
   for (int x = 0, cells = basins_->width(); x < cells; ++x) {
     const Paint& paint = paints[basins[x]];
     std::memcpy(labels + 2 * x, paint.label.data(), sizeof paint.label);
     std::memcpy(cuts + 2 * x, paint.cut.data(), sizeof paint.cut);
   }
-  widened_.extend_row(slot(y));
+  widened_.extend_row(cell_slot(y));
 }
 
 }  // namespace oreflow::watershed

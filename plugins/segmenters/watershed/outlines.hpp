@@ -14,20 +14,20 @@ class OutlinePainter {
   std::uint16_t* paint_row(int y);
 
  private:
-  static constexpr int kRowsKept = 16;
+  static constexpr int kRowsKept = 4;
 
   int slot(int y) const { return std::clamp(y, 0, smooth_->height() - 1) % kRowsKept; }
-  void advance(int y);
+  int cell_slot(int y) const { return slot(y) / 2; }
+  void climb_first_step(int y);
   void widen(int y);
 
   const Plane<std::int16_t>* smooth_ = nullptr;
   const Plane<std::int32_t>* basins_ = nullptr;
   const Paint* paints_ = nullptr;
-  Plane<std::uint16_t> widened_;  // in even rows
+  Plane<std::uint16_t> widened_;  // a row per cell, a column per pixel
   Plane<std::int16_t> cuts_;      // likewise
-  Plane<std::uint16_t> climbed_once_;
-  Plane<std::uint16_t> climbed_twice_;
-  Plane<std::uint16_t> trimmed_;
+  Plane<std::uint16_t> climbed_;
+  Plane<std::uint16_t> painted_;
 };
 
 }  // namespace oreflow::watershed

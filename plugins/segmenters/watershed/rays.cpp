@@ -20,25 +20,29 @@ constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
 constexpr int kRings = 48;
 constexpr float kFirstRadiusCells = 3;
 constexpr float kRingRatio = 1.1F;
-constexpr float kFirstBlurredRadiusCells = 14;
+constexpr float kFirstBlurredRadiusCells = 17;
 
 // A ray's evidence, from levels in units of the picture's contrast. Each step from ring to ring counts
 // only up to a limit, so that no speck decides.
-constexpr float kFallLimit = 0.12F;   // a fall speaks for the inside of a dome,
-constexpr float kRiseLimit = 0.5F;    // a rise against it,
+constexpr float kFallLimit = 0.15F;   // a fall speaks for the inside of a dome,
+constexpr float kRiseLimit = 0.3F;    // a rise against it,
 constexpr float kRisePenalty = 2.6F;  // and more strongly
-constexpr float kMemory = 0.93F;      // steps far inside fade, and with them the glitter around a highlight
+constexpr float kMemory = 0.91F;      // steps far inside fade, and with them the glitter around a highlight
 constexpr float kOutlineLimit = 1;    // a rise over the next two rings speaks for an outline
-constexpr float kOutlineReward = 2;
+constexpr float kOutlineReward = 1.6F;
+// After a steep fall the bubble has ended, and the next rise is the far side of a gap.
+constexpr float kCliff = 0.25F;
+constexpr float kCliffPenalty = 1.8F;
+constexpr float kCliffMemory = 0.65F;
 // Chance outlines are common at small radii, and the watershed finds small bubbles by itself.
-constexpr float kSmallRingPenalty = 0.06F;
-constexpr float kFullSizeRing = 23;
-// From one ray to the next, the outline may move by one ring or by two.
-constexpr float kBendPenalty = 0.6F;
-constexpr float kSharpBendPenalty = 1.4F;
+constexpr float kSmallRingPenalty = 0.045F;
+constexpr float kFullSizeRing = 22;
+// From one ray to the next, the outline may move by two rings, at this cost for each.
+constexpr float kBendPenalty = 0.55F;
+
 // Means over the rays.
-constexpr float kHopelessRise = 1.4F;
-constexpr float kConvincing = 0.4F;
+constexpr float kHopelessRise = 1.1F;
+constexpr float kConvincing = 0.25F;
 
 constexpr float kOutside = 1e6F;
 constexpr float kImpossible = -1e9F;
@@ -100,9 +104,11 @@ void gather_evidence(const Relief& relief, int x, int y, Evidence& evidence) {
 
   Ring interior{};
   Ring risen{};
+  Ring cliffs{};
   evidence.best.fill(kImpossible);
   for (int& ring = evidence.rings; ring < kRings && mean(risen) < kHopelessRise; ++ring) {
     sample(ring + 2);
+    const float smallness = kSmallRingPenalty * std::max(kFullSizeRing - ring, 0.F);
     for (int ray = 0; ray < kRays; ray += hn::Lanes(kFloats)) {
       const auto load = [&](const Ring& values) HWY_ATTR { return hn::LoadU(kFloats, &values[ray]); };
       const auto all = [](float value) HWY_ATTR { return hn::Set(kFloats, value); };
@@ -112,21 +118,22 @@ void gather_evidence(const Relief& relief, int x, int y, Evidence& evidence) {
       const auto next = load(levels[ring + 1]);
       const auto beyond = load(levels[ring + 2]);
       const auto outline = hn::IfThenZeroElse(beyond == all(kOutside), limited(beyond - here, kOutlineLimit));
-
-      const auto support = load(interior) + outline * all(kOutlineReward) +
-                           all(kSmallRingPenalty * std::min(ring - kFullSizeRing, 0.F));
+      const auto support =
+          load(interior) + outline * all(kOutlineReward) - load(cliffs) * all(kCliffPenalty) - all(smallness);
       hn::StoreU(support, kFloats, &evidence.at[ring][ray]);
       hn::StoreU(hn::Max(support, load(evidence.best)), kFloats, &evidence.best[ray]);
 
       const auto rise = hn::IfThenZeroElse(next == all(kOutside), limited(next - here, kRiseLimit));
       hn::StoreU(load(interior) * all(kMemory) + limited(here - next, kFallLimit) - rise * all(kRisePenalty),
                  kFloats, &interior[ray]);
+      hn::StoreU(load(cliffs) * all(kCliffMemory) + limited(here - next - all(kCliff), 1), kFloats,
+                 &cliffs[ray]);
       hn::StoreU(load(risen) + rise, kFloats, &risen[ray]);
     }
   }
 }
 
-float bend_penalty(int rings) { return rings < 2 ? rings * kBendPenalty : (rings - 1) * kSharpBendPenalty; }
+float bend_penalty(int rings) { return std::abs(rings) * kBendPenalty; }
 
 // Viterbi's algorithm, for half a turn more than the circle so that the path's ends agree.
 std::array<int, kRays> best_outline(const Evidence& evidence) {
@@ -162,7 +169,7 @@ std::array<int, kRays> best_outline(const Evidence& evidence) {
     float best = before[0];
     int turn = 0;
     for (const int by : {-1, 1, -2, 2}) {
-      const float total = before[by] - bend_penalty(std::abs(by));
+      const float total = before[by] - bend_penalty(by);
       turn = total > best ? by : turn;
       best = std::max(best, total);
     }
@@ -178,11 +185,9 @@ bool trace_dome(const Relief& relief, Dome& dome) {
 
   const std::array<int, kRays> outline = best_outline(evidence);
   float support = 0;
-
   for (int ray = 0; ray < kRays; ++ray) {
     const int ring = outline[ray];
-    support += evidence.at[ring][ray] - bend_penalty(std::abs(ring - outline[(ray + 1) % kRays]));
-
+    support += evidence.at[ring][ray] - bend_penalty(ring - outline[(ray + 1) % kRays]);
     dome.radius[ray] = evidence.radius[ring];
   }
   dome.evidence = support / kRays;

@@ -12,12 +12,14 @@ void RegionGraph::build(const Relief& relief, const Basins& basins) {
     parents_.push_back(static_cast<int>(regions_.size()));
     regions_.push_back({.peak = relief.level[summit.y][summit.x], .summit = summit});
   }
-  clear_valleys();
-
   const Plane<std::int32_t>& of_cell = basins.of_cell;
+  // A map of n regions has under 3n pairs of neighbours, unless regions lie in pieces.
+  valleys_.clear();
+  rehash(3 * regions_.size() + of_cell.width());
   changes_.resize(words_for(of_cell.width()));
   running_sum_.resize(of_cell.width());
   for (int y = 0; y < of_cell.height(); ++y) {
+    if (2 * valleys_.size() > slots_.size()) rehash(valleys_.size());
     add_row(relief, basins, y);
     for (const int x : {0, of_cell.width() - 1}) ++regions_[of_cell[y][x]].border;
   }
@@ -88,27 +90,28 @@ void RegionGraph::join(int absorbed, int absorbing) {
   whole.cells += part.cells;
   whole.level_sum += part.level_sum;
   whole.border += part.border;
+  whole.summit.dome_cells += part.summit.dome_cells;
   if (part.peak > whole.peak) {
     whole.peak = part.peak;
-    whole.summit = {part.summit.x, part.summit.y, whole.summit.is_dome};
+    whole.summit = {part.summit.x, part.summit.y, whole.summit.dome_cells};
   }
 }
 
 void RegionGraph::settle() {
+  rehash(valleys_.size());
+  measure_perimeters();
+}
+
+// Enters the valleys afresh, between the regions as they are now.
+void RegionGraph::rehash(std::size_t expected_valleys) {
   std::swap(valleys_, old_valleys_);
-  clear_valleys();
+  valleys_.clear();
+  slots_.assign(std::bit_ceil(4 * expected_valleys), -1);
   for (Valley valley : old_valleys_) {
     valley.first = region_of(valley.first);
     valley.second = region_of(valley.second);
     if (valley.first != valley.second) add(valley);
   }
-  measure_perimeters();
-}
-
-void RegionGraph::clear_valleys() {
-  valleys_.clear();
-  // A map of n regions has under 3n pairs of neighbours.
-  slots_.assign(std::bit_ceil(12 * regions_.size()), -1);
 }
 
 void RegionGraph::measure_perimeters() {

@@ -44,7 +44,7 @@ class RegionGraph {
  private:
   void add_row(const Relief& relief, const Basins& basins, int y);
   void add(const Valley& piece);
-  void clear_valleys();
+  void rehash(std::size_t expected_valleys);
   void measure_perimeters();
 
   std::vector<Region> regions_;

@@ -104,17 +104,10 @@ void climb_row(LabelRows rows, const std::int16_t* smooth, int stride, int width
   }
 }
 
-void trim_row(LabelRows rows, const std::int16_t* smooth, const std::int16_t* cut, int width,
-              std::uint16_t* trimmed) {
+void trim_row(const std::int16_t* smooth, const std::int16_t* cut, int width, std::uint16_t* labels) {
   for (int x = 0; x < width; x += hn::Lanes(kShorts)) {
-    const auto here = hn::LoadU(kLabels, rows.here + x);
-    const auto same = [&](const std::uint16_t* first, const std::uint16_t* second) HWY_ATTR {
-      return hn::And(here == hn::LoadU(kLabels, first + x), here == hn::LoadU(kLabels, second + x));
-    };
-    const auto inner =
-        hn::And(same(rows.here - kTrimReachPx, rows.here + kTrimReachPx), same(rows.above, rows.below));
     const auto dark = hn::RebindMask(kLabels, hn::LoadU(kShorts, smooth + x) < hn::LoadU(kShorts, cut + x));
-    hn::StoreU(hn::IfThenZeroElse(hn::AndNot(inner, dark), here), kLabels, trimmed + x);
+    hn::StoreU(hn::IfThenZeroElse(dark, hn::LoadU(kLabels, labels + x)), kLabels, labels + x);
   }
 }
 
@@ -179,9 +172,8 @@ void climb_row(LabelRows rows, const std::int16_t* smooth, int stride, int width
 }
 
 HWY_EXPORT(trim_row);
-void trim_row(LabelRows rows, const std::int16_t* smooth, const std::int16_t* cut, int width,
-              std::uint16_t* trimmed) {
-  HWY_DYNAMIC_DISPATCH(trim_row)(rows, smooth, cut, width, trimmed);
+void trim_row(const std::int16_t* smooth, const std::int16_t* cut, int width, std::uint16_t* labels) {
+  HWY_DYNAMIC_DISPATCH(trim_row)(smooth, cut, width, labels);
 }
 
 HWY_EXPORT(mark_changes_16);

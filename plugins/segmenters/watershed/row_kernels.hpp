@@ -32,12 +32,8 @@ struct LabelRows {
 // Gives each pixel the label of the neighbour one step uphill on each axis.
 void climb_row(LabelRows rows, const std::int16_t* smooth, int stride, int width, std::uint16_t* labels);
 
-constexpr int kTrimReachPx = 4;
-
-// Clears the pixels that are darker than their cut and within reach of another label. The rows lie
-// that reach apart.
-void trim_row(LabelRows rows, const std::int16_t* smooth, const std::int16_t* cut, int width,
-              std::uint16_t* trimmed);
+// Clears the labels of the pixels that are darker than their cut.
+void trim_row(const std::int16_t* smooth, const std::int16_t* cut, int width, std::uint16_t* labels);
 
 constexpr int words_for(int bits) { return (bits + 63) / 64; }
 

@@ -9,35 +9,44 @@ namespace oreflow::watershed {
 namespace {
 
 constexpr float kGapShare = 0.9F;  // of the way from the floor to the surroundings: a lower peak is a gap
-constexpr float kLargeCells = 400;
-constexpr float kHighlightContrasts = 0.75F;
-constexpr float kRagged = 40;  // perimeter² / area, which is 20 for a disc of cells
-constexpr float kCutShare = 0.35F;
-constexpr float kUncutCells = 400;
 
-// A wall, a hood or a pool: large, with neither a highlight nor a round outline of its own.
+constexpr float kLargeCells = 400;
+constexpr float kRagged = 40;  // perimeter² / area, which is 20 for a disc of cells
+constexpr float kHighlightContrasts = 0.75F;
+constexpr float kDomeSpread = 1.3F;
+constexpr float kUnexplainedCells = 1200;
+
+constexpr float kCutShareWhenSmall = 0.38F;
+constexpr float kCutShareWhenLarge = 0.15F;
+constexpr float kCutFadeCells = 450;
+
+// A wall, a hood or a pool: large, with neither a round outline nor a highlight. At the border it may also
+// hang on a bubble that it cuts, and then spreads far beyond that bubble's dome.
 bool is_featureless(const Relief& relief, const Region& region) {
   if (region.cells < kLargeCells) return false;
-
+  const bool at_border = region.border > 0;
+  if (at_border && region.cells > kDomeSpread * region.summit.dome_cells + kUnexplainedCells) return true;
   const float highlight = relief.blurred(1, region.summit.x, region.summit.y) - region.mean_level();
-  if (highlight > kHighlightContrasts * relief.contrast) return false;
-  return region.border > 0 || region.perimeter * region.perimeter > kRagged * region.cells;
+  return highlight < kHighlightContrasts * relief.contrast &&
+         (at_border || region.perimeter * region.perimeter > kRagged * region.cells);
 }
 
 bool is_bubble(const Relief& relief, const Region& region) {
   const float floor = relief.floor(region.summit.x, region.summit.y);
   const float height = region.peak - floor;
   if (region.perimeter == 0 || is_featureless(relief, region)) return false;
-  if (region.summit.is_dome) return true;
+  if (region.summit.is_dome()) return true;
   return height > kGapShare * (relief.surroundings(region.summit.x, region.summit.y) - floor);
 }
 
-// A small bubble ends part of the way down to the floor. A large one curves away into the dark.
+// A small bubble ends at a share of the way from the floor to its mean. The larger it is, the further it
+// curves away into the dark, and a dome keeps all that its outline holds.
 std::int16_t cut_of(const Relief& relief, const Region& region) {
+  if (region.summit.is_dome()) return 0;
   const float floor = relief.floor(region.summit.x, region.summit.y);
-  const float share = kCutShare * (1 - region.cells / kUncutCells);
+  const float share = std::max(kCutShareWhenLarge, kCutShareWhenSmall * (1 - region.cells / kCutFadeCells));
   const float level = floor + share * (region.mean_level() - floor);
-  return static_cast<std::int16_t>(share > 0 ? level * level * kSmoothGain : 0);
+  return static_cast<std::int16_t>(level * level * kSmoothGain);
 }
 
 }  // namespace
