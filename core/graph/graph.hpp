@@ -25,6 +25,7 @@ struct GraphNode {
   Setup setup;
   Verdict caveat;  // holds for all that it gives
 
+  bool stateful() const { return type->stateful && !setup.stateless; }
   Trainable* trainable() const { return dynamic_cast<Trainable*>(node.get()); }
 };
 

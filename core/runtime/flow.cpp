@@ -58,7 +58,7 @@ void plan(const Graph& graph, std::vector<Stage>& stages) {
       }
     }
     if (position > 0 && inputs.empty()) inputs.insert(0);
-    if (node.type->stateful) hand_over(position, {position});
+    if (node.stateful()) hand_over(position, {position});
     for (const std::size_t input : inputs) stages[end].inputs.erase(input);
     stages[end].inputs.insert(position);
   }

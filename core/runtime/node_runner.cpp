@@ -76,7 +76,7 @@ bool NodeRunner::gather(const Slot& slot, Step& step) const {
 
 std::optional<std::string> NodeRunner::run(Slot& slot) {
   Step& step = slot.steps[position_];
-  const bool stateful = node_.type->stateful;
+  const bool stateful = node_.stateful();
   std::optional<std::string> fatal;
   if (inputs_allow(slot, step) && gather(slot, step)) {
     const Clock::time_point start = Clock::now();

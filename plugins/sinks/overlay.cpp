@@ -50,12 +50,14 @@ struct Overlay : Node {
       this, "fps", 10, {0.01, 1000}, "rate at which a video shows frames that have no time", Scope::site};
 
   void prepare(Setup& setup) override {
+    setup.stateless = true;
     if (path->empty()) return;
     static constexpr std::array kContainers{".mp4", ".m4v", ".mov", ".mkv", ".avi"};
     const std::string extension = imageio::extension_of(*path);
     is_video_ = std::ranges::count(kContainers, extension) > 0;
     if (*path == "-" || (!is_video_ && imageio::medium_of(*path) != imageio::Medium::none))
       path.reject("name a folder, or a .mp4, .mov, .mkv or .avi file");
+    setup.stateless = !is_video_;
     live_ = setup.has_trait(kLive);
     setup.claim(*path, path);
   }

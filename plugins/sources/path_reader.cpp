@@ -135,6 +135,11 @@ std::optional<Capture<MakeShot>> PathReader::read_video(const Clip& clip) {
   Capture<MakeShot> capture{stamp(clip, clip.files[0])};
   capture.stamp.file_stem += fmt::format("/{:06}", position_);
   if (frame->time_s) capture.stamp.time_s = frame->time_s;
+  if (position_ == 0) video_start_s_ = time_in_name(clip.files[0].name, options_.zone);
+  if (video_start_s_ && capture.stamp.time_s) {
+    *capture.stamp.time_s += *video_start_s_;
+    capture.stamp.wall_clock = true;
+  }
   capture.data = shot_of(capture.stamp.source, std::move(frame->picture));
   follows_damage_ = frame->follows_damage;
   return capture;

@@ -42,6 +42,7 @@ class PathReader : public FrameReader {
   Listing listing_;
   std::size_t clip_ = 0;
   std::size_t position_ = 0;  // in the clip
+  std::optional<double> video_start_s_;
   bool timed_by_name_ = false;
   bool follows_damage_ = false;
   std::unique_ptr<imageio::VideoReader> video_;

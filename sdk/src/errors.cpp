@@ -44,10 +44,15 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& c
   }
   if (nearest != nullptr) return " (did you mean '" + *nearest + "'?)";
   if (choices.empty()) return "";
+  // For "segment.x", only the other segmenters.
+  const std::string_view family = wrong.substr(0, wrong.find('.') + 1);
+  std::vector<std::string> listed = choices;
+  std::erase_if(listed, [&](const std::string& choice) { return !choice.starts_with(family); });
+  if (listed.empty()) listed = choices;
   std::string list = " (choose from ";
-  for (std::size_t i = 0; i < std::min(choices.size(), kMostChoicesListed); ++i)
-    list += (i > 0 ? ", " : "") + choices[i];
-  return list + (choices.size() > kMostChoicesListed ? ", ...)" : ")");
+  for (std::size_t i = 0; i < std::min(listed.size(), kMostChoicesListed); ++i)
+    list += (i > 0 ? ", " : "") + listed[i];
+  return list + (listed.size() > kMostChoicesListed ? ", ...)" : ")");
 }
 
 std::string current_error() {

@@ -48,6 +48,13 @@ TEST_F(Video, HasTheContainersTimesThroughBFramesAndAVariableRate) {
   }
 }
 
+TEST_F(Video, StartsAtTheClockTimeInItsName) {
+  record(scratch / "cell3_2024-03-01T12-00-00Z.mp4", {steady_ms(3), numbered});
+  const Sample last = read_all(scratch / "cell3_2024-03-01T12-00-00Z.mp4").back().sample;
+  EXPECT_TRUE(last.wall_clock);
+  EXPECT_NEAR(last.time_s.value(), 1709294400.08, 1e-6);
+}
+
 TEST_F(Video, HasTimesInAnAviWithBFrames) {
   for (const char* encoder : {"libx264", "mpeg4"}) {
     SCOPED_TRACE(encoder);

@@ -40,6 +40,8 @@ struct Setup {
   double lookback_s = 0;
   std::vector<Claim> claims;
   std::vector<Subscription> subscriptions;
+  // Set by a node whose operator() is not const, but which keeps no state with these parameters.
+  bool stateless = false;
 
   bool has_trait(std::string_view trait) const;
   void add_trait(std::string_view trait);
