@@ -4,8 +4,8 @@
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 
+#include "glcm/mask_scan.hpp"
 #include "label_census.hpp"
-#include "mask_scan.hpp"
 
 namespace oreflow::features {
 namespace {

@@ -1,7 +1,7 @@
 #include <oreflow/frame.hpp>
 #include <oreflow/node.hpp>
 
-#include "glcm.hpp"
+#include "glcm/glcm.hpp"
 
 namespace oreflow::features {
 namespace {

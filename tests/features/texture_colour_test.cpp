@@ -4,7 +4,7 @@
 
 #include "colour.hpp"
 #include "footage.hpp"
-#include "glcm.hpp"
+#include "glcm/glcm.hpp"
 
 namespace oreflow::testing {
 namespace {
