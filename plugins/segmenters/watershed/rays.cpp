@@ -41,7 +41,7 @@ constexpr float kFullSizeRing = 22;
 constexpr float kBendPenalty = 0.55F;
 
 // Means over the rays.
-constexpr float kHopelessRise = 1.1F;
+constexpr float kHopelessRise = 1.5F;
 constexpr float kConvincing = 0.25F;
 
 constexpr float kOutside = 1e6F;
