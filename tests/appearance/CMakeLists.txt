@@ -1,1 +1,1 @@
-oreflow_add_tests(appearance appearance_objects)
+oreflow_add_tests(appearance appearance_objects classifiers_objects simulators_objects sources_objects)

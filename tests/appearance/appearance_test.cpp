@@ -7,6 +7,7 @@
 
 #include "bandpass.hpp"
 #include "local_patterns.hpp"
+#include "measuring.hpp"
 
 namespace oreflow::testing {
 namespace {
@@ -34,18 +35,6 @@ cv::Mat disc(cv::Size size) {
 
 Frame masked(const cv::Mat& picture, const cv::Mat& mask) {
   return Frame(picture).within({{}, picture.size()}, mask);
-}
-
-// All the numbers in a node's record.
-std::vector<double> features(const char* type, const Frame& frame, const std::string& params = "{}") {
-  const Result result = Harness(type, params)(frame);
-  std::vector<double> values;
-  for (const ColumnInfo& column : result.columns) {
-    const Cell& cell = result[column.name];
-    if (cell.number()) values.push_back(*cell.number());
-    if (cell.vector()) values.insert(values.end(), cell.vector()->begin(), cell.vector()->end());
-  }
-  return values;
 }
 
 double largest_change(const char* type, const Frame& before, const Frame& after,
