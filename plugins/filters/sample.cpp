@@ -9,6 +9,7 @@ struct Sampling : Node {
   Param<int> every{this, "every", 1, {1, 1e6}, "keep one frame in this many"};
   Param<std::optional<double>> fps{
       this, "fps", std::nullopt, {1e-6, 1e4}, "keep at most this many frames a second"};
+  Choice untimed{this, "untimed", {"refuse", "keep"}, "what fps does with frames that have no time"};
 
   void prepare(Setup& /*setup*/) override {
     if (*every > 1 && *fps) fps.reject("give either every or fps, not both");
@@ -28,6 +29,7 @@ struct Sampling : Node {
  private:
   // Slots lie on a grid from the clip's start, so that the mean rate is exact.
   bool starts_slot(const Sample& sample, long position) {
+    if (!sample.time_s && *untimed == "keep") return true;
     if (!sample.time_s) throw std::runtime_error("sampling by fps needs times: give the source an fps");
     if (position == 0) start_s_ = *sample.time_s;
     constexpr double kRoundingS = 1e-3;  // containers round their times to milliseconds

@@ -33,5 +33,10 @@ TEST(Sampling, RefusesARateWithoutTimes) {
   EXPECT_THROW(node(Frame(cv::Mat(2, 2, CV_8U, cv::Scalar(9)))), std::runtime_error);
 }
 
+TEST(Sampling, KeepsFramesWithoutTimesIfAskedTo) {
+  Harness node("filter.sample", "{fps: 3, untimed: keep}");
+  for (int i = 0; i < 3; ++i) EXPECT_FALSE(node(Frame(cv::Mat(2, 2, CV_8U, cv::Scalar(9)))).skipped());
+}
+
 }  // namespace
 }  // namespace oreflow::testing
