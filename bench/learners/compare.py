@@ -36,11 +36,19 @@ NETWORK = "batch: 100, epochs: 30, patience: 0"
 
 
 def network(kind: Any, hidden: list[int]) -> Any:
-    return kind(hidden_layer_sizes=hidden, activation="tanh", batch_size=100, max_iter=30, n_iter_no_change=30)
+    return kind(
+        hidden_layer_sizes=hidden,
+        activation="tanh",
+        batch_size=100,
+        max_iter=30,
+        n_iter_no_change=30,
+    )
 
 
 def mixture() -> Any:
-    return GaussianMixture(CLASSES, reg_covar=1e-3, tol=0, max_iter=30, init_params="random_from_data")
+    return GaussianMixture(
+        CLASSES, reg_covar=1e-3, tol=0, max_iter=30, init_params="random_from_data"
+    )
 
 
 # Node, its parameters, features, and the peer.
@@ -49,7 +57,12 @@ CASES: list[tuple[str, str, int, Any]] = [
     ("classify.gmm", "iterations: 30, tolerance: 0", 10, mixture()),
     ("classify.gmm", "iterations: 30, tolerance: 0", 38, mixture()),
     ("classify.mlp", f"hidden: [25], {NETWORK}", 16, network(MLPClassifier, [25])),
-    ("regress.mlp", f"hidden: [128, 32, 8], {NETWORK}", 4, network(MLPRegressor, [128, 32, 8])),
+    (
+        "regress.mlp",
+        f"hidden: [128, 32, 8], {NETWORK}",
+        4,
+        network(MLPRegressor, [128, 32, 8]),
+    ),
     ("classify.lda", "shrinkage: 0", 38, LinearDiscriminantAnalysis()),
     ("classify.naive_bayes", "", 38, GaussianNB()),
     ("classify.knn", "", 38, neighbors.KNeighborsClassifier()),
@@ -71,8 +84,14 @@ def make_table(features: int, classifies: bool) -> NDArray[np.float64]:
     labels = random.randint(CLASSES, size=rows)
     centres = random.randn(CLASSES, features) * 2.5 / np.sqrt(features)
     values = random.randn(rows, features) + centres[labels]
-    targets = np.sin(values[:, 0]) + values[:, 1] * values[:, 2] / 2 + 0.2 * random.randn(rows)
-    return np.column_stack([values, labels if classifies else (targets - targets.mean()) / targets.std()])
+    targets = (
+        np.sin(values[:, 0])
+        + values[:, 1] * values[:, 2] / 2
+        + 0.2 * random.randn(rows)
+    )
+    return np.column_stack(
+        [values, labels if classifies else (targets - targets.mean()) / targets.std()]
+    )
 
 
 def best_s(call: Callable[[], object]) -> float:
@@ -84,7 +103,14 @@ def compare(program: str, node: str, params: str, features: int, peer: Any) -> s
     table = make_table(features, classifies)
     with tempfile.NamedTemporaryFile() as file:
         table.tofile(file.name)
-        command = [program, node, f"{{{params}}}", file.name, str(features), str(TRAINING_ROWS)]
+        command = [
+            program,
+            node,
+            f"{{{params}}}",
+            file.name,
+            str(features),
+            str(TRAINING_ROWS),
+        ]
         fit_s, predict_s, score = map(float, subprocess.check_output(command).split())
 
     known, asked = np.split(np.ascontiguousarray(table[:, :-1]), [TRAINING_ROWS])
@@ -96,7 +122,9 @@ def compare(program: str, node: str, params: str, features: int, peer: Any) -> s
     errors = model.predict(asked) - truths
     peer_score = np.mean(errors == 0) if classifies else np.mean(abs(errors))
     # scikit-learn's mixture gives clusters, not classes.
-    scores = f"{score:.3f} / " + ("-" if isinstance(peer, GaussianMixture) else f"{peer_score:.3f}")
+    scores = f"{score:.3f} / " + (
+        "-" if isinstance(peer, GaussianMixture) else f"{peer_score:.3f}"
+    )
     single_ratio = single_s / SINGLE_ROWS / (predict_s / TEST_ROWS)
     return (
         f"{node:24}{features:9}{fit_s * 1e3:9.1f}{peer_fit_s / fit_s:7.1f}"
@@ -106,8 +134,12 @@ def compare(program: str, node: str, params: str, features: int, peer: Any) -> s
 
 def main(program: str, word: str = "") -> None:
     warnings.simplefilter("ignore", ConvergenceWarning)
-    print(f"{TRAINING_ROWS} rows. oreflow predicts row by row; the peer so, and {TEST_ROWS} at once.")
-    print(f"{'node':24} features   fit ms  ratio  µs a row  vs rows  vs bulk  accuracy or MAE, ours / peer's")
+    print(
+        f"{TRAINING_ROWS} rows. oreflow predicts row by row; the peer so, and {TEST_ROWS} at once."
+    )
+    print(
+        f"{'node':24} features   fit ms  ratio  µs a row  vs rows  vs bulk  accuracy or MAE, ours / peer's"
+    )
     for node, params, features, peer in CASES:
         if word in node:
             print(compare(program, node, params, features, peer), flush=True)

@@ -50,6 +50,18 @@ double standardised(double value, double mean, double gain) {
   return std::isnan(result) ? 0 : std::clamp(result, -kFarthest, kFarthest);
 }
 
+// About `most` of the rows, with the first of every class.
+std::vector<std::size_t> thinned(const Dataset& data, const std::vector<std::size_t>& rows,
+                                 std::size_t most) {
+  std::map<int, std::size_t> seen;
+  std::vector<std::size_t> kept;
+  for (const std::size_t row : rows) {
+    const int label = data.task == Task::classification ? data.labels[row] : 0;
+    if (seen[label]++ * most % rows.size() < most) kept.push_back(row);
+  }
+  return kept;
+}
+
 bool all_finite(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
@@ -66,6 +78,8 @@ void Estimator::fit(const Dataset& data) {
   for (std::size_t row = 0; row < data.rows; ++row)
     if (learns_from_unlabelled() || is_labelled(data, row)) rows.push_back(row);
   if (rows.empty()) throw std::runtime_error("there is no labelled row to learn from");
+  const Novelty novelty(data, rows);
+  if (*max_rows_) rows = thinned(data, rows, **max_rows_);
 
   const std::size_t width = data.features.size();
   const Moments moments = moments_of(data.values, data.features, rows);
@@ -86,7 +100,7 @@ void Estimator::fit(const Dataset& data) {
       .number_entries = {{"input.mean", moments.means}, {"input.deviation", moments.deviations}},
       .text_entries = {{"input.features", data.features}}};
   add_answers(data, rows, set, common);
-  Novelty(data, rows).save(common);
+  novelty.save(common);
   fitted_ = learn(set);
   for (const auto& entry : fitted_.number_entries)
     if (!all_finite(entry.second)) throw std::runtime_error("the fit diverged: try milder parameters");

@@ -75,6 +75,17 @@ TEST(KernelMachines, RefuseTooManyRows) {
   EXPECT_THAT(error_of([&] { Harness("classify.lssvm", "{}", data); }), HasSubstr("at most 8000 rows"));
 }
 
+TEST(KernelMachines, MaxRowsThinsEveryClassButNotTheTrainingRange) {
+  Dataset data = blobs(30'000, 2, 2, 4);
+  data.classes.emplace_back("c2");
+  data.labels[7] = 2;
+  data.values[2 * 11] = 50;
+  Harness model("classify.lssvm", "{max_rows: 200}", data);
+  EXPECT_NEAR(model.fitted.numbers("vectors").size(), 2 * 200, 2 * 3);
+  EXPECT_EQ(model.fitted.numbers("input.high")[0], 50);
+  EXPECT_GT(accuracy(model, blobs(400, 2, 2, 4, 1)), 0.98);
+}
+
 TEST(KernelMachines, LearnFromTooManyRowsToTabulate) {
   Harness model("classify.svm", "{}", blobs(4200, 2, 2, 4));
   EXPECT_GT(accuracy(model, blobs(400, 2, 2, 4, 1)), 0.98);

@@ -36,10 +36,16 @@ def make_rows() -> tuple[Array, Array, Array]:
     random = np.random.RandomState(1)
     rows = TRAINING_ROWS + TEST_ROWS
     labels = random.choice(CLASSES, rows, p=[0.5, 0.3, 0.2])
-    hidden = random.randn(rows, FEATURES) + 0.9 * random.randn(CLASSES, FEATURES)[labels]
+    hidden = (
+        random.randn(rows, FEATURES) + 0.9 * random.randn(CLASSES, FEATURES)[labels]
+    )
     mixed = hidden @ (np.eye(FEATURES) + 0.3 * random.randn(FEATURES, FEATURES))
     targets = 10 + 2 * np.sin(mixed[:, 0]) + mixed[:, 1] + 0.2 * random.randn(rows)
-    return np.round(mixed * np.arange(1, FEATURES + 1) + 20, 3), labels, np.round(targets, 3)
+    return (
+        np.round(mixed * np.arange(1, FEATURES + 1) + 20, 3),
+        labels,
+        np.round(targets, 3),
+    )
 
 
 def uniforms() -> Iterator[float]:
@@ -80,7 +86,9 @@ def least_squares_svm(known: Array, answers: Array, asked: Array) -> Array:
     centre = KernelCenterer().fit(rbf_kernel(known))
     model = KernelRidge(alpha=1 / 10, kernel="precomputed")
     model.fit(centre.transform(rbf_kernel(known)), answers - answers.mean(0))
-    return np.asarray(model.predict(centre.transform(rbf_kernel(asked, known))) + answers.mean(0))
+    return np.asarray(
+        model.predict(centre.transform(rbf_kernel(asked, known))) + answers.mean(0)
+    )
 
 
 def shrunk_discriminant(known: Array, labels: Array, asked: Array) -> Array:
@@ -88,7 +96,9 @@ def shrunk_discriminant(known: Array, labels: Array, asked: Array) -> Array:
     plain = LinearDiscriminantAnalysis(solver="lsqr").fit(known, labels)
     offsets = known - plain.means_[labels]
     shrinkage = ledoit_wolf_shrinkage(offsets / offsets.std(0))
-    covariance = (1 - shrinkage) * plain.covariance_ + shrinkage * np.diag(offsets.var(0))
+    covariance = (1 - shrinkage) * plain.covariance_ + shrinkage * np.diag(
+        offsets.var(0)
+    )
     plain.coef_ = np.linalg.solve(covariance, plain.means_.T).T
     plain.intercept_ = np.log(plain.priors_) - (plain.coef_ * plain.means_).sum(1) / 2
     return np.asarray(plain.predict_proba(asked))
@@ -104,16 +114,22 @@ def mixture(known: Array, labels: Array, asked: Array) -> Array:
         max_iter=20,
         weights_init=[len(group) / len(known) for group in groups],
         means_init=[group.mean(0) for group in groups],
-        precisions_init=[np.linalg.inv(np.cov(group.T, bias=True) + ridge) for group in groups],
+        precisions_init=[
+            np.linalg.inv(np.cov(group.T, bias=True) + ridge) for group in groups
+        ],
     ).fit(known)
     homes = np.eye(CLASSES)[model.predict(known)]
     votes = homes.T @ np.eye(CLASSES)[labels]
     assert list(votes.argmax(1)) == list(range(CLASSES))
     trust = np.minimum(1, votes.max(1) / (model.predict_proba(known) * homes).sum(0))
-    return np.asarray(model.predict_proba(asked) * trust * np.eye(CLASSES)[model.predict(asked)])
+    return np.asarray(
+        model.predict_proba(asked) * trust * np.eye(CLASSES)[model.predict(asked)]
+    )
 
 
-def probabilities(known: Array, labels: Array, asked: Array) -> Iterator[tuple[str, Array]]:
+def probabilities(
+    known: Array, labels: Array, asked: Array
+) -> Iterator[tuple[str, Array]]:
     models = {
         "lda": LinearDiscriminantAnalysis(solver="lsqr"),
         "naive_bayes": GaussianNB(),
@@ -121,11 +137,16 @@ def probabilities(known: Array, labels: Array, asked: Array) -> Iterator[tuple[s
         "knn": neighbors.KNeighborsClassifier(),
         "random_forest": ensemble.RandomForestClassifier(1000, random_state=0),
         "extra_trees": ensemble.ExtraTreesClassifier(1000, random_state=0),
-    } | {f"mlp_{name}": network(neural_network.MLPClassifier, name) for name in ACTIVATIONS}
+    } | {
+        f"mlp_{name}": network(neural_network.MLPClassifier, name)
+        for name in ACTIVATIONS
+    }
     for name, model in models.items():
         yield name, model.fit(known, labels).predict_proba(asked)
     weights = len(labels) / CLASSES / np.bincount(labels)[labels]
-    balanced = network(neural_network.MLPClassifier, "tanh").fit(known, labels, sample_weight=weights)
+    balanced = network(neural_network.MLPClassifier, "tanh").fit(
+        known, labels, sample_weight=weights
+    )
     yield "mlp_balanced", balanced.predict_proba(asked)
     for name, class_weight in ("svm", None), ("svm_balanced", "balanced"):
         machine = svm.SVC(C=10, class_weight=class_weight).fit(known, labels)
@@ -136,7 +157,9 @@ def probabilities(known: Array, labels: Array, asked: Array) -> Iterator[tuple[s
     yield "gmm", mixture(known, labels, asked)
 
 
-def estimates(known: Array, targets: Array, asked: Array) -> Iterator[tuple[str, Array]]:
+def estimates(
+    known: Array, targets: Array, asked: Array
+) -> Iterator[tuple[str, Array]]:
     models = {
         "ridge": Ridge(),
         "svr": svm.SVR(C=10),
@@ -147,7 +170,11 @@ def estimates(known: Array, targets: Array, asked: Array) -> Iterator[tuple[str,
     }
     mean, deviation = targets.mean(), targets.std()
     for name, model in models.items():
-        yield name, mean + deviation * model.fit(known, (targets - mean) / deviation).predict(asked)
+        yield (
+            name,
+            mean
+            + deviation * model.fit(known, (targets - mean) / deviation).predict(asked),
+        )
     yield "lssvm", least_squares_svm(known, targets, asked)
 
 
@@ -156,8 +183,12 @@ def mrmr(known: Array, answers: Array) -> Array:
     order: list[int] = []
 
     def score(feature: int) -> float:
-        redundancy = sum(mutual_info_score(bins[feature], bins[other]) for other in order)
-        return float(mutual_info_score(bins[feature], answers) - redundancy / max(len(order), 1))
+        redundancy = sum(
+            mutual_info_score(bins[feature], bins[other]) for other in order
+        )
+        return float(
+            mutual_info_score(bins[feature], answers) - redundancy / max(len(order), 1)
+        )
 
     while len(order) < FEATURES:
         order.append(max((i for i in range(FEATURES) if i not in order), key=score))

@@ -178,6 +178,7 @@ class Grower {
                                                                    : try_every_cut(items, feature, best);
       tried += varies ? 1 : 0;
     }
+    if (options_.kind == ForestKind::extra_trees && best.score >= 0) settle(best);
     return best;
   }
 
@@ -234,24 +235,28 @@ class Grower {
       highest = std::max(highest, feature.bins[item.row]);
     }
     if (lowest == highest) return false;
-    const double cut = std::lerp(feature.highs[lowest], feature.lows[highest], random_.uniform());
-    // A search without branches, which a random cut would defeat.
-    std::size_t last_bin = lowest;
-    for (std::size_t span = highest - lowest; span > 1; span -= span / 2)
-      last_bin += feature.highs[last_bin + span / 2] <= cut ? span / 2 : 0;
+    const double low = feature.highs[lowest];
+    const double cut = low + (feature.lows[highest] - low) * random_.uniform();
     std::ranges::fill(left_, 0);
     Tally left;
     for (const Item& item : items) {
-      const int goes_left = feature.bins[item.row] <= last_bin ? 1 : 0;
+      const std::size_t bin = feature.bins[item.row];
+      const int goes_left = static_cast<int>(feature.highs[bin] <= cut) & static_cast<int>(bin != highest);
       left_[item.output] += goes_left * item.amount;
       left.weight += goes_left * item.weight;
       left.rows += goes_left;
     }
-    if (const double score = score_of(left); score > best.score)
-      best = {score, position, last_bin,
-              cut < feature.lows[last_bin + 1] ? cut
-                                               : (feature.highs[last_bin] + feature.lows[last_bin + 1]) / 2};
+    if (const double score = score_of(left); score > best.score) best = {score, position, highest - 1U, cut};
     return true;
+  }
+
+  // Finds the last bin below a random cut, and moves a cut that falls inside a bin to before it.
+  void settle(Split& split) const {
+    const BinnedFeature& feature = features_[split.feature];
+    const auto highs = std::span(feature.highs).first(split.last_bin + 1);
+    split.last_bin = std::ranges::upper_bound(highs, split.threshold) - highs.begin() - 1;
+    if (const double next = feature.lows[split.last_bin + 1]; split.threshold >= next)
+      split.threshold = (highs[split.last_bin] + next) / 2;
   }
 
   // Keeps the order on both sides, and gives the size of the left one.

@@ -12,7 +12,7 @@ namespace oreflow::learners {
 namespace {
 
 // Added to the variances, so that collinear features still have a solution.
-constexpr double kLeastVariance = 1e-9;
+constexpr double kLeastVariance = 1e-11;
 
 // Ledoit and Wolf (2004), on the rows' offsets from their class means, each feature scaled to variance 1.
 double estimated_shrinkage(const TrainingSet& set, const Matrix& means, const Matrix& covariance) {

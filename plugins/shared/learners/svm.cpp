@@ -15,7 +15,7 @@
 namespace oreflow::learners {
 namespace {
 
-constexpr std::string_view kFewerRows = "thin them with filter.sample, or use an MLP or a forest";
+constexpr std::string_view kFewerRows = "set max_rows, or use an MLP or a forest";
 // Up to here libsvm is handed the whole kernel, 16 bytes a pair, which is quicker than its own loops.
 constexpr std::size_t kMostTabulatedRows = 4096;
 constexpr std::size_t kBatch = 32;

@@ -56,6 +56,12 @@ class Estimator : public Trainable {
   // Gives the number of outputs.
   virtual std::size_t load_answers(const FittedState& state) = 0;
 
+  Param<std::optional<int>> max_rows_{
+      this,
+      "max_rows",
+      std::nullopt,
+      {1, 1e9},
+      "to save time, thin the rows evenly to about this many; each class keeps its share"};
   FittedState fitted_;
 
   std::vector<std::string> features_;
