@@ -1,0 +1,1 @@
+oreflow_add_tests(report oreflow_report)
