@@ -59,17 +59,29 @@ class Places {
   std::map<std::string, std::set<std::string>> by_ending_;
 };
 
+void narrow_by_other_cells(const Table& table, std::size_t row, std::set<std::string>& places) {
+  for (const TableColumn& column : table.columns) {
+    if (places.size() < 2 || column.kind != TableColumn::Kind::text) continue;
+    std::set<std::string> inside = places;
+    const std::string folder = "/" + normal_path(column.texts[row]) + "/";
+    std::erase_if(inside,
+                  [&](const std::string& place) { return ("/" + place).find(folder) == std::string::npos; });
+    if (!inside.empty()) places = std::move(inside);
+  }
+}
+
 }  // namespace
 
-std::vector<RowGroup> group_by_name(const std::vector<Sample>& samples, const std::vector<std::string>& names,
-                                    const std::function<std::string(std::size_t)>& place_of_row) {
+std::vector<RowGroup> group_by_name(const std::vector<Sample>& samples, const Table& table,
+                                    const TableColumn& names, const std::string& path) {
   const Places places(samples);
   std::map<std::string, RowGroup> groups;
-  for (std::size_t row = 0; row < names.size(); ++row) {
-    const std::set<std::string> found = places.find(names[row]);
+  for (std::size_t row = 0; row < names.texts.size(); ++row) {
+    std::set<std::string> found = places.find(names.texts[row]);
+    narrow_by_other_cells(table, row, found);
     if (found.size() > 1)
-      throw std::runtime_error(fmt::format("{}: '{}' could be {} or {}: write it with its folder",
-                                           place_of_row(row), names[row], *found.begin(),
+      throw std::runtime_error(fmt::format("{}:{}: '{}' could be {} or {}: write it with its folder", path,
+                                           table.lines[row], names.texts[row], *found.begin(),
                                            *std::next(found.begin())));
     if (!found.empty()) groups[*found.begin()].rows.push_back(row);
   }

@@ -119,8 +119,7 @@ std::vector<RowGroup> LabelSheet::groups_by_name(const std::vector<Sample>& samp
   std::vector<RowGroup> finest;
   for (const TableColumn& names : table_.columns) {
     if (&names == target_ || (names.kind != Kind::text && !kNameColumns.contains(names.name))) continue;
-    std::vector<RowGroup> groups =
-        group_by_name(samples, names.texts, [&](std::size_t row) { return place_of(row); });
+    std::vector<RowGroup> groups = group_by_name(samples, table_, names, options_.table);
     if (groups.size() > finest.size()) finest = std::move(groups);
   }
   return finest;
@@ -131,8 +130,8 @@ void LabelSheet::match_whole(const RowGroup& group, Matches& matches) const {
   for (const std::size_t row : group.rows) {
     if (matches.values[chosen].empty()) chosen = row;
     if (!matches.values[row].empty() && matches.values[row] != matches.values[chosen])
-      throw std::runtime_error(fmt::format("{}: line {} gives the same frames another {}", place_of(row),
-                                           table_.lines[chosen], target_->name));
+      throw std::runtime_error(fmt::format("{}:{}: line {} gives the same frames another {}", options_.table,
+                                           table_.lines[row], table_.lines[chosen], target_->name));
   }
   for (const std::size_t sample : group.samples) matches.entry_of[sample] = chosen;
 }

@@ -10,9 +10,10 @@ struct RowGroup {
   std::vector<std::size_t> rows;
 };
 
-// By the file, clip or folder that a column names. Empty where it names none. Throws for an ambiguous name.
-std::vector<RowGroup> group_by_name(const std::vector<Sample>& samples, const std::vector<std::string>& names,
-                                    const std::function<std::string(std::size_t)>& place_of_row);
+// By the file, clip or folder that a column names. Empty where it names none. Throws for a name that
+// fits two places, unless another cell of its row names the folder of one.
+std::vector<RowGroup> group_by_name(const std::vector<Sample>& samples, const Table& table,
+                                    const TableColumn& names, const std::string& path);
 
 struct SheetTimes {
   const std::vector<double>* at = nullptr;  // when a composite ends, or a state begins
@@ -37,9 +38,6 @@ class LabelSheet {
 
  private:
   const TableColumn* column(const std::string& name) const;
-  std::string place_of(std::size_t row) const {
-    return options_.table + ":" + std::to_string(table_.lines[row]);
-  }
   std::vector<RowGroup> groups_by_name(const std::vector<Sample>& samples) const;
   void match_whole(const RowGroup& group, Matches& matches) const;
 

@@ -52,9 +52,10 @@ std::string Measurer::key_of(const Candidate& candidate, const std::set<std::str
     const GraphNode& node = candidate.graph.nodes[position];
     const Setting& entry = *candidate.document.nodes.find(node.name);
     text += fmt::format("{} {} {}\n", node.name, node.type->version, entry.flow_text());
-    for (const Setting& value : entry.items) {
+    for (const ParamBase* param : node.node->declared_params()) {
+      const Setting& value = param->setting();
       std::error_code error;
-      if (!std::filesystem::exists(value.text, error)) continue;
+      if (param->info().type != "text" || !std::filesystem::exists(value.text, error)) continue;
       if (!contents_.contains(value.text)) contents_[value.text] = content_digest(value.text);
       text += contents_[value.text];
     }

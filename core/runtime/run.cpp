@@ -23,7 +23,11 @@ Run::Run(Plant& plant, int threads, Clock::duration stuck_after)
         lines_[link.line].tap(link.port, [&link](const Tapped& tapped) { pass_on(link, tapped); }));
 }
 
-Run::~Run() { stop(); }
+Run::~Run() {
+  stop();
+  threads_.clear();
+  scheduler_.settle();
+}
 
 void Run::start() {
   try {

@@ -54,6 +54,10 @@ Scheduler::Scheduler(int threads, Clock::duration stuck_after)
 
 Scheduler::~Scheduler() {
   watchdog_ = {};
+  settle();
+}
+
+void Scheduler::settle() {
   in_arena([&] { workers_->admissions.wait(); });
 }
 

@@ -52,6 +52,8 @@ class Scheduler {
   void release(Queue& queue, Clock::duration worked);
   // Returns when nothing waits or is in flight.
   void drain(Queue& queue, bool discard_waiting);
+  // Once every line has drained: a sample can end before the call that admitted it returns.
+  void settle();
   std::uint64_t dropped(const Queue& queue) const;
 
  private:

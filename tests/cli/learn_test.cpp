@@ -162,6 +162,9 @@ TEST_F(Learning, TakesLabelsFromFoldersOrFromASheetAndCountsWhatItLeavesOut) {
   EXPECT_EQ(clips["rows"], 10);
   EXPECT_GT(clips["r2"], 0.95);
 
+  write("files.csv", "shade,file\ndark,0.pgm\n");
+  refuse("oreflow eval frames.yaml --input in --labels files.csv", 1,
+         "could be dark/dark0/0.pgm or dark/dark1/0.pgm");
   write("other.csv", "clip,ash\nwest,1\neast,2\n");
   refuse("oreflow eval frames.yaml --input in --labels other.csv", 1, "match no frames");
   write("bare.csv", "file,ash\n0.pgm,1\n");
