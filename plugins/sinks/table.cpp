@@ -5,6 +5,7 @@
 #include "imageio/formats.hpp"
 #include "text_table.hpp"
 #include "timezone/time_zone.hpp"
+#include "workbook_table.hpp"
 
 namespace oreflow::sinks {
 namespace {
@@ -12,9 +13,9 @@ namespace {
 constexpr std::array kLeadingColumns{"frame", "time", "source", "quality", "reason"};
 
 bool promises_another_format(const std::string& path) {
-  static constexpr std::array kOthers{".xlsx",    ".xlsm", ".xls", ".ods",    ".tsv", ".parquet",
-                                      ".feather", ".h5",   ".db",  ".sqlite", ".xml", ".html",
-                                      ".pdf",     ".yaml", ".yml", ".gz",     ".zip", ".zst"};
+  static constexpr std::array kOthers{".xlsm", ".xls", ".ods",    ".tsv", ".parquet", ".feather",
+                                      ".h5",   ".db",  ".sqlite", ".xml", ".html",    ".pdf",
+                                      ".yaml", ".yml", ".gz",     ".zip", ".zst"};
   return imageio::medium_of(path) != imageio::Medium::none ||
          std::ranges::count(kOthers, imageio::extension_of(path)) > 0;
 }
@@ -26,7 +27,7 @@ struct Table : Node {
   Choice format{this,
                 "format",
                 {"auto", "csv", "jsonl"},
-                "auto is JSON Lines for .jsonl and .ndjson, and otherwise CSV",
+                "auto is a workbook for .xlsx, JSON Lines for .jsonl and .ndjson, and otherwise CSV",
                 Scope::site};
   Param<std::vector<std::string>> columns{
       this, "columns", std::vector<std::string>{},
@@ -41,11 +42,16 @@ struct Table : Node {
     choose_columns(setup);
     zone_ = TimeZone(time_zone);
     live_ = setup.has_trait(kLive);
+    if (workbook_ && live_) path.reject("a live line never ends, so it cannot finish a workbook (use .csv)");
+    if (workbook_ && names_.size() > kMaxWorkbookColumns)
+      path.reject("a workbook holds 16,384 columns at most (use .csv)");
     setup.claim(*path, path);
   }
 
   void start() override {
-    writer_ = open_text_table(*path, json_ ? json_lines_format(names_) : csv_format(names_), live_, host());
+    writer_ = workbook_ ? open_workbook_table(*path, names_, host())
+                        : open_text_table(*path, json_ ? json_lines_format(names_) : csv_format(names_),
+                                          live_, host());
   }
 
   void operator()(const Record& record, Context& context) {
@@ -69,8 +75,10 @@ struct Table : Node {
   void choose_format() {
     const std::string extension = imageio::extension_of(*path);
     json_ = *format == "jsonl" || (*format == "auto" && (extension == ".jsonl" || extension == ".ndjson"));
+    workbook_ = extension == ".xlsx";
+    if (workbook_ && *format != "auto") format.reject("an .xlsx file cannot hold " + *format);
     if (promises_another_format(*path) || (extension == ".json" && !json_))
-      path.reject("a table cannot be written as " + extension + " (use .csv or .jsonl)");
+      path.reject("a table cannot be written as " + extension + " (use .csv, .xlsx or .jsonl)");
   }
 
   void choose_columns(const Setup& setup) {
@@ -90,11 +98,12 @@ struct Table : Node {
   std::vector<const Cell*> row_;
   TimeZone zone_;
   bool json_ = false;
+  bool workbook_ = false;
   bool live_ = false;
   std::unique_ptr<RowWriter> writer_;
 };
 
-OREFLOW_NODE(Table, "sink.table", "Writes one row per sample, as CSV or JSON Lines");
+OREFLOW_NODE(Table, "sink.table", "Writes one row per sample, as CSV, a workbook or JSON Lines");
 
 }  // namespace
 }  // namespace oreflow::sinks

@@ -3,7 +3,6 @@
 #include <csv.h>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <utility>
 
@@ -20,7 +19,7 @@ class Splitter {
   Splitter(std::string text, char separator) {
     grid_.letters = std::move(text);
     grid_.separator = separator;
-    csv_init(&parser_, CSV_REPALL_NL | CSV_STRICT_FINI);
+    csv_init(&parser_, CSV_REPALL_NL);
     csv_set_delim(&parser_, separator);
     csv_set_blk_size(&parser_, kChunkBytes);
   }
@@ -30,6 +29,7 @@ class Splitter {
 
   Grid split(bool is_whole_file) {
     const std::string_view text = grid_.letters;
+    has_quotes_ = text.find('"') != std::string_view::npos;
     for (std::size_t start = 0; start < text.size(); start += kChunkBytes) {
       const std::string_view chunk = text.substr(start, kChunkBytes);
       if (csv_parse(&parser_, chunk.data(), chunk.size(), on_cell, on_row, this) != chunk.size())
@@ -37,6 +37,8 @@ class Splitter {
       if (grid_.starts.size() > kMaxCells)
         throw LineError(line_, "a table may have " + std::to_string(kMaxCells) + " cells at most");
     }
+    // Strict only now: an inch sign inside a cell is no fault.
+    csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
     if (csv_fini(&parser_, on_cell, on_row, this) != 0 && is_whole_file)
       throw LineError(line_, "a quotation mark is opened and never closed");
     return std::move(grid_);
@@ -46,7 +48,7 @@ class Splitter {
   static void on_cell(void* letters, std::size_t size, void* splitter) {
     auto& self = *static_cast<Splitter*>(splitter);
     const std::string_view raw(static_cast<const char*>(letters), size);
-    if (self.parser_.quoted != 0) self.breaks_in_row_ += std::ranges::count(raw, '\n');
+    if (self.has_quotes_) self.breaks_in_row_ += std::ranges::count(raw, '\n');
     const std::string_view cell = trimmed(raw);
     const std::uint32_t start = self.grid_.starts.back();
     std::ranges::copy(cell, self.grid_.letters.data() + start);
@@ -65,6 +67,7 @@ class Splitter {
   Grid grid_;
   std::size_t line_ = 1;
   std::size_t breaks_in_row_ = 0;
+  bool has_quotes_ = false;
   bool after_return_ = false;
 };
 

@@ -66,15 +66,18 @@ class Survey {
     std::set<std::string_view> units;
     bool has_sign = false;
     bool has_label = false;
+    bool only_dashes = true;
     for (std::size_t column = 0; column < grid_.rows[row].width; ++column) {
       const std::string_view text = cell(row, column);
+      only_dashes &= text.find_first_not_of('-') == std::string_view::npos;
       if (is_missing_number(text)) continue;
       if (is_value(text)) return false;
+      if (!holds_values(column) && std::ranges::any_of(text, is_digit)) return false;
       if (!holds_values(column)) has_label = true;
       if (holds_values(column)) units.insert(text);
       if (holds_values(column) && text.find_first_of("%/([") != std::string_view::npos) has_sign = true;
     }
-    return has_sign || units.size() > (has_label ? 1 : 0);
+    return only_dashes || has_sign || units.size() > (has_label ? 1 : 0);
   }
 
  private:
@@ -107,10 +110,21 @@ class Survey {
     if (filled(row) < filled(above)) return false;
     if (is_short(above)) return filled(row) > filled(above);
     if (cell(above, first_filled(grid_, grid_.rows[above])).ends_with(':')) return has_values();
-    if (row == above + 1 && has_repeats(above)) return has_values();
+    if (row == above + 1 && (has_repeats(above) || is_words_over_values(row))) return has_values();
     // Details of the export are pairs of cells, and so as wide as a table of two columns.
     const bool after_gap = grid_.rows[row].line > grid_.rows[row - 1].line + 1;
     return widest_ == 2 && after_gap && has_values() && !has_missing_sign(row);
+  }
+
+  // Too long for units, and too varied for a remark such as "redo".
+  bool is_words_over_values(std::size_t row) const {
+    bool has_long_word = false;
+    for (std::size_t column = 0; column < grid_.rows[row].width; ++column) {
+      const std::string_view text = cell(row, column);
+      if (is_unit(text) || text.find_first_of("/:([") != std::string_view::npos) return false;
+      has_long_word |= text.size() > 4;
+    }
+    return has_long_word && is_units(row);
   }
 
   // Of a title or a row of groups. The column of row numbers that pandas writes has no name.
@@ -162,11 +176,10 @@ void drop_footer(Grid& grid, std::size_t header_cells, Table& table) {
     const Row& cells = grid.rows[row];
     const std::string_view first = grid.cell(cells, first_filled(grid, cells));
     const bool is_remark = header_cells > 1 && filled_cells(grid, cells) == 1 && !is_value(first);
-    // A label, such as a state called "mean", is in the rows above as well.
-    const bool is_total = is_one_of(column_name(first), kTotals) &&
-                          std::none_of(grid.rows.begin(), grid.rows.begin() + row, [&](const Row& above) {
-                            return grid.cell(above, first_filled(grid, cells)) == first;
-                          });
+    // Where such words are labels, they are in the first row too, or come again.
+    const Cells column{grid, first_filled(grid, cells)};
+    bool is_total = is_one_of(column_name(first), kTotals) && !is_one_of(column_name(column[0]), kTotals);
+    for (std::size_t above = 0; is_total && above < row; ++above) is_total = column[above] != first;
     if (!is_remark && !is_total) break;
     if (is_total || cells.line > grid.rows[row - 1].line + 1 || first.find_first_of("#*`") == 0) end = row;
   }

@@ -114,7 +114,8 @@ bool is_missing(std::string_view text) {
 
 bool is_missing_number(std::string_view text) {
   constexpr std::string_view kSigns =
-      " - -- --- – — . ? na n.a. n.a nd n.d. n/d ns n/s nat none nil inf -inf +inf infinity -infinity -nan ";
+      " - -- --- – — . ? na n.a. n.a nd n.d. n/d ns n/s nat none nil inf -inf +inf infinity -infinity -nan "
+      "pending lost missing ";
   return is_missing(text) || (text.size() < 10 && is_one_of(plain(text), kSigns));
 }
 

@@ -108,13 +108,15 @@ std::string plain(std::string_view text) {
   return result;
 }
 
+bool is_unit(std::string_view text) {
+  return is_one_of(plain(text), " % wt% wt.% percent ppm ppb g/t kg/t g/l mg/l t/h m3/h l/min mm/s cm/s °c ");
+}
+
 std::string column_name(std::string_view header) {
-  constexpr std::string_view kUnits =
-      " % wt% wt.% ppm ppb g/t kg/t g/l mg/l t/h m3/h l/min mm/s cm/s mm cm μm °c ";
   const std::string whole = plain(header);
   std::string text(trimmed(without_brackets(whole)));
   if (const std::size_t space = text.find_last_of(" \n");
-      space != std::string::npos && is_one_of(text.substr(space + 1), kUnits))
+      space != std::string::npos && is_unit(text.substr(space + 1)))
     text.resize(space);
   const std::string name = words_of(text);
   return name.empty() ? words_of(whole) : name;

@@ -22,6 +22,7 @@ std::string composed(std::string_view text);
 // In lower case, with full-width digits, no-break spaces and the like made plain (NFKC).
 std::string plain(std::string_view text);
 
+bool is_unit(std::string_view text);
 // "Ash content (%)" gives "ash_content".
 std::string column_name(std::string_view header);
 

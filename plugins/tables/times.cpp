@@ -16,6 +16,7 @@ namespace {
 
 using Kind = TableColumn::Kind;
 constexpr double kDayS = 86400;
+constexpr std::string_view kDateWords = " date datetime datum fecha sampled ";
 
 // A column in which most cells are dates, or most are times of day.
 struct Moments {
@@ -47,7 +48,7 @@ Moment moment_of(double clock_s, std::optional<double> offset_s) {
 // Numbers that stand for a moment between about 2000 and 2060, under a name that says so.
 std::optional<Moment> moment_of_number(double number, const std::string& name, std::string_view cell) {
   constexpr double kExcelDayOfEpoch = 25569;
-  const bool is_date = has_word(name, " date datetime datum fecha ");
+  const bool is_date = has_word(name, kDateWords);
   if (number >= 1e9 && number < 3e9) return moment_of(number, 0);
   if (number >= 1e12 && number < 3e12) return moment_of(number / 1000, 0);
   if (is_date && number >= 36526 && number < 60000)
@@ -56,7 +57,7 @@ std::optional<Moment> moment_of_number(double number, const std::string& name, s
 }
 
 std::optional<Moments> find_moments(const Cells& cells, const TableColumn& column, std::size_t position) {
-  const bool is_named = has_word(column.name, " date datetime datum fecha time timestamp ");
+  const bool is_named = has_word(column.name, kDateWords) || has_word(column.name, " time timestamp ");
   const bool of_numbers = column.kind == Kind::number;
   if (column.kind == Kind::vector || (of_numbers && !is_named)) return std::nullopt;
   Moments moments{position};

@@ -80,7 +80,8 @@ Mark settle_mark(const Cells& cells, const Tally& tally, Mark of_file, const std
     const auto number = number_at(cells.grid, cells.grid.rows[row], cells.column);
     if (!number || number->mark != Mark::either) continue;
     // Only where commas are decimal marks, or semicolons hint at that, can a point part thousands.
-    if (mark == Mark::none && cells.grid.separator != ';' && cells[row].find('.') != std::string_view::npos)
+    if (mark == Mark::none && cells.grid.separator != ';' &&
+        std::abs(number->value) < std::abs(number->comma_value))
       continue;
     throw LineError(cells.line(row), fmt::format("{} may be {} or {}: set decimal to point or comma",
                                                  quoted(cells[row]), number->value, number->comma_value));

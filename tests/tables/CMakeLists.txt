@@ -1,0 +1,1 @@
+oreflow_add_tests(tables tables_objects workbooks_objects sinks_objects)
