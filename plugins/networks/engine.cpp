@@ -1,0 +1,154 @@
+#include "engine.hpp"
+
+#include <stdexcept>
+
+#ifdef OREFLOW_HAS_OPENVINO
+#include <malloc.h>
+
+#include <algorithm>
+#include <mutex>
+#include <openvino/core/preprocess/pre_post_process.hpp>
+#include <openvino/runtime/core.hpp>
+#include <sstream>
+#include <thread>
+#endif
+
+namespace oreflow::networks {
+
+std::string text_of(const Dimensions& dimensions) {
+  std::string text;
+  for (const std::int64_t size : dimensions)
+    text += (text.empty() ? "" : "x") + (size == kAnySize ? "?" : std::to_string(size));
+  return text.empty() ? "of no dimensions" : text;
+}
+
+#ifdef OREFLOW_HAS_OPENVINO
+namespace {
+
+// OpenVINO's message on one line, without the places in its own source.
+std::string cause_of(const std::exception& error) {
+  constexpr std::size_t kLongest = 400;
+  std::string cause;
+  std::istringstream lines(error.what());
+  for (std::string line; std::getline(lines, line);)
+    if (!line.empty() && line.find("src/") == std::string::npos &&
+        line.find("API failed") == std::string::npos)
+      cause += (cause.empty() ? "" : " ") + line;
+  return cause.substr(0, kLongest);
+}
+
+Metadata metadata_of(const ov::Model& model) {
+  Metadata metadata;
+  if (model.has_rt_info("framework"))
+    for (const auto& entry : model.get_rt_info<ov::AnyMap>("framework"))
+      metadata[entry.first] = entry.second.as<std::string>();
+  return metadata;
+}
+
+Dimensions input_of(const ov::Model& model) {
+  if (model.inputs().size() != 1)
+    throw std::runtime_error("it has " + std::to_string(model.inputs().size()) +
+                             " inputs, and must have one");
+  Dimensions dimensions;
+  if (const ov::PartialShape& shape = model.input().get_partial_shape(); shape.rank().is_static())
+    for (const ov::Dimension& size : shape)
+      dimensions.push_back(size.is_static() ? size.get_length() : kAnySize);
+  return dimensions;
+}
+
+std::shared_ptr<ov::Model> with_float_ports(const std::shared_ptr<ov::Model>& model) {
+  ov::preprocess::PrePostProcessor ports(model);
+  ports.input().tensor().set_element_type(ov::element::f32);
+  for (std::size_t i = 0; i < model->outputs().size(); ++i)
+    ports.output(i).tensor().set_element_type(ov::element::f32);
+  return ports.build();
+}
+
+// Streams share the weights, and each has one thread: a result never depends on how work was split.
+ov::AnyMap settings_for(Precision precision) {
+  const int streams = std::clamp<int>(std::thread::hardware_concurrency(), 1, Engine::kMaxParallel);
+  ov::AnyMap settings{ov::num_streams(streams), ov::inference_num_threads(streams),
+                      ov::hint::enable_cpu_pinning(false), ov::hint::enable_hyper_threading(true)};
+  if (precision == Precision::float32) settings.insert(ov::hint::inference_precision(ov::element::f32));
+  return settings;
+}
+
+class OpenVinoEngine : public Engine {
+ public:
+  explicit OpenVinoEngine(const ov::CompiledModel& model) : model_(model) {}
+
+  std::vector<Tensor> run(std::span<const float> input) const override try {
+    ov::InferRequest request = take_request();
+    ov::Tensor tensor = request.get_input_tensor();
+    if (tensor.get_size() != input.size()) throw std::logic_error("the input has the wrong size");
+    std::ranges::copy(input, tensor.data<float>());
+    // infer() would tie each calling thread to one stream for good, and two of TBB's many workers
+    // would then queue for the same stream while another is idle. This takes any idle one.
+    request.start_async();
+    request.wait();
+
+    std::vector<Tensor> outputs;
+    for (std::size_t i = 0; i < model_.outputs().size(); ++i) {
+      const ov::Tensor output = request.get_output_tensor(i);
+      const float* values = output.data<const float>();
+      outputs.push_back(
+          {{output.get_shape().begin(), output.get_shape().end()}, {values, values + output.get_size()}});
+    }
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(request);
+    return outputs;
+  } catch (const ov::Exception& error) {
+    throw std::runtime_error("the network failed: " + cause_of(error));
+  }
+
+ private:
+  ov::InferRequest take_request() const {
+    const std::scoped_lock lock(mutex_);
+    if (idle_.empty()) return model_.create_infer_request();
+    ov::InferRequest request = idle_.back();
+    idle_.pop_back();
+    return request;
+  }
+
+  mutable std::mutex mutex_;
+  mutable ov::CompiledModel model_;
+  mutable std::vector<ov::InferRequest> idle_;
+};
+
+ov::CompiledModel compile(const std::string& path, Precision precision,
+                          const Engine::SettleInput& settle_input) {
+  std::string stage = "it is corrupt, or has an operator that is not supported";
+  try {
+    ov::Core core;
+    // A mapped file that is overwritten would change or end a running line.
+    core.set_property(ov::enable_mmap(false));
+    const std::shared_ptr<ov::Model> model = core.read_model(path);
+    const Dimensions input = settle_input(input_of(*model), metadata_of(*model));
+    stage = "it cannot run on an input " + text_of(input);
+    model->reshape(ov::PartialShape(input));
+    return core.compile_model(with_float_ports(model), "CPU", settings_for(precision));
+  } catch (const ov::Exception& error) {
+    throw std::runtime_error(stage + ": " + cause_of(error));
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Engine> Engine::load(const std::string& path, Precision precision,
+                                     const SettleInput& settle_input) {
+  auto engine = std::make_unique<OpenVinoEngine>(compile(path, precision, settle_input));
+  malloc_trim(0);  // compiling went through several copies of the weights
+  return engine;
+}
+
+#else
+
+std::unique_ptr<Engine> Engine::load(const std::string& /*path*/, Precision /*precision*/,
+                                     const SettleInput& /*settle_input*/) {
+  throw std::runtime_error(
+      "this program was built without OpenVINO: run scripts/build where pip can fetch it");
+}
+
+#endif
+
+}  // namespace oreflow::networks

@@ -1,0 +1,2 @@
+oreflow_add_tests(networks networks_objects baseline_textures_objects)
+add_dependencies(test_networks product)
