@@ -13,23 +13,23 @@ bool in_view(const Frame& frame, cv::Point pixel) {
          (frame.mask().empty() || frame.mask().at<uint8_t>(pixel) != 0);
 }
 
-// Whether it has room for its longest axis and a little more, all round.
-bool clear_of_border(const Frame& frame, const Shape& shape, cv::Point2d centre) {
-  const double reach_px = 1.25 * shape.semi_major_px + 2;
+bool has_room(const Frame& frame, cv::Point2d centre, double reach_px) {
   return std::ranges::all_of(kCross,
                              [&](cv::Point2d step) { return in_view(frame, centre + reach_px * step); });
 }
 
 // Froth deforms and outlines waver, so a successor need only be near and of a like size.
-bool has_successor(const Shape& shape, cv::Point2d centre, const cv::Mat& labels,
+bool has_successor(const Shape& shape, cv::Point2d centre, double slack_px, const cv::Mat& labels,
                    const std::vector<Shape>& shapes) {
   constexpr double kMaxAreaRatio = 2.5;
+  const double reach_px = std::max(shape.semi_minor_px / 2, slack_px);
   return std::ranges::any_of(kCross, [&](cv::Point2d step) {
-    const int label = labels.at<uint16_t>(cv::Point(centre + shape.semi_minor_px / 2 * step));
+    const int label = labels.at<uint16_t>(cv::Point(centre + reach_px * step));
     if (label == 0) return false;
     const Shape& next = shapes[label - 1];
     const double ratio = next.area_px2 / shape.area_px2;
-    return std::max(ratio, 1 / ratio) < kMaxAreaRatio && cv::norm(next.centre - centre) < shape.semi_major_px;
+    return std::max(ratio, 1 / ratio) < kMaxAreaRatio &&
+           cv::norm(next.centre - centre) < std::max(shape.semi_major_px, 2 * slack_px);
   });
 }
 
@@ -37,11 +37,15 @@ bool has_successor(const Shape& shape, cv::Point2d centre, const cv::Mat& labels
 
 std::vector<Shape> find_bursts(const std::vector<Shape>& before, cv::Point2d shift_px, const Bubbles& now,
                                const std::vector<Shape>& shapes_now) {
+  const double slack_px = 2 + 0.1 * cv::norm(shift_px);  // how far a bubble strays from the mean movement
+  constexpr double kMinDiameterPx = 8;                   // smaller bubbles come and go with the segmentation
   std::vector<Shape> burst;
   for (const Shape& shape : before) {
+    if (shape.diameter_px() < kMinDiameterPx) continue;
     const cv::Point2d moved = shape.centre + shift_px;
-    if (clear_of_border(now.frame, shape, shape.centre) && clear_of_border(now.frame, shape, moved) &&
-        !has_successor(shape, moved, now.labels, shapes_now))
+    const double room_px = 1.25 * shape.semi_major_px + slack_px;
+    if (has_room(now.frame, shape.centre, room_px) && has_room(now.frame, moved, room_px) &&
+        !has_successor(shape, moved, slack_px, now.labels, shapes_now))
       burst.push_back(shape);
   }
   return burst;

@@ -7,12 +7,13 @@
 namespace oreflow::paper_segmenters {
 namespace {
 
-// Where `gray` is brighter by `rise` than its mean over a square of side `surround`.
-Gray highlights(const Gray& gray, int surround, int rise) {
-  Gray excess;
-  cv::blur(gray, excess, {surround, surround}, {-1, -1}, cv::BORDER_REPLICATE);
-  cv::subtract(gray, excess, excess);
-  return excess >= rise;
+// How much brighter each pixel is than the mean of a square of side `surround`.
+cv::Mat excess(const Gray& gray, int surround) {
+  Gray mean;
+  cv::blur(gray, mean, {surround, surround}, {-1, -1}, cv::BORDER_REPLICATE);
+  cv::Mat difference;
+  cv::subtract(gray, mean, difference, cv::noArray(), CV_8S);
+  return difference;
 }
 
 }  // namespace
@@ -21,10 +22,13 @@ Bubbles highlight_watershed(const Frame& frame) {
   const WorkingPicture picture(frame);
   constexpr int kDimmestHighlight = 112;           // equalised; darker glints are specks on a large bubble
   const Gray filtered = blurred(picture.gray, 1);  // along the rows, then along the columns
-  const Gray small = highlights(filtered, 7, 35);
-  const Gray medium = highlights(opened(filtered, 3), 15, 40);
-  const Gray large = highlights(opened(filtered, 9), 51, 22);
-  const Gray markers = (small | medium | large) & (filtered >= kDimmestHighlight);
+  const cv::Mat detail = excess(filtered, 7);
+  const Gray small = detail >= 35;
+  const Gray medium = excess(opened(filtered, 3), 15) >= 40;
+  const Gray large = excess(opened(filtered, 9), 51) >= 22;
+  // A bright patch of fine froth passes for one large highlight, until it is cut along its valleys.
+  const Gray valleys = detail < -2;
+  const Gray markers = (small | medium | large) & ~valleys & (filtered >= kDimmestHighlight);
   return to_bubbles(frame, flood(filtered, markers, picture.mask), picture.level);
 }
 
