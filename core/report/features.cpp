@@ -82,7 +82,7 @@ std::string features(const Subject& subject) {
   const auto rows = spread_sample(verdict.predictions.size(), kMostValues / (verdict.features.size() + 20));
   const std::vector<Feature> ranked = ranked_features(subject, rows);
   const std::string guide = fmt::format(
-      "How well each feature alone {}, of {}, on {}.{}",
+      "How well each feature alone {} ({}, {}).{}",
       subject.classifies() ? "parts the classes" : "follows " + subject.target(),
       counted(ranked.size(), "feature"), counted(rows.size(), "row"),
       verdict.selected.empty() ? ""

@@ -9,8 +9,8 @@ namespace {
 
 std::string time_of(const Subject& subject, const Prediction& prediction) {
   if (!prediction.time_s) return "";
-  return subject.evaluation.wall_clock ? clock_time(*prediction.time_s, "%Y-%m-%d %H:%M:%S")
-                                       : figure(*prediction.time_s) + " s";
+  return ", " + (subject.evaluation.wall_clock ? clock_time(*prediction.time_s, "%Y-%m-%d %H:%M:%S")
+                                               : figure(*prediction.time_s) + " s");
 }
 
 std::string said(const Subject& subject, const Prediction& prediction) {
@@ -29,9 +29,7 @@ std::string mistakes(const Subject& subject) {
     if (position >= verdict.predictions.size()) continue;
     const Prediction& prediction = verdict.predictions[position];
     const auto picture = verdict.pictures.find(prediction.frame);
-    const std::string when = time_of(subject, prediction);
-    const std::string where = fmt::format("{}, {}", escaped(prediction.source),
-                                          when.empty() ? fmt::format("frame {}", prediction.frame) : when);
+    const std::string where = escaped(prediction.source) + time_of(subject, prediction);
     if (picture == verdict.pictures.end())
       rows.push_back({where, subject.answer(prediction.truth), said(subject, prediction)});
     else

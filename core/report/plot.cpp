@@ -185,7 +185,7 @@ std::string HeatMap::svg(const std::string& description) const {
   if (count == 0) return "";
   std::size_t longest = 0;
   for (const std::string& text : texts) longest = std::max(longest, std::min(text.size(), kLongestName + 1));
-  const double left = kLetterWidth * longest + 12;
+  const double left = kLetterWidth * longest + 18;
   const double side = std::clamp(640.0 / count, 18.0, count <= 6 ? 76.0 : 46.0);
   const bool upright = left - 8 <= side;
   const int turn_deg = side < 30 ? -90 : -45;

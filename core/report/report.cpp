@@ -24,7 +24,7 @@ th { color: #59636e; font-weight: 600 }
 .n { text-align: right; white-space: nowrap }
 .bar { display: block; height: .8em }
 .row { display: flex; flex-wrap: wrap; gap: 1em 24px; align-items: flex-start }
-.gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(210px, 1fr)); gap: 1em }
+.gallery { display: grid; grid-template-columns: repeat(auto-fill, minmax(200px, 1fr)); gap: 1em }
 figure { margin: 0; max-width: 100% }
 figcaption { font-size: .85em; color: #59636e }
 .key { white-space: nowrap; margin-right: .6em }

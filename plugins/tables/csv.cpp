@@ -30,6 +30,7 @@ class Splitter {
   Grid split(bool is_whole_file) {
     const std::string_view text = grid_.letters;
     has_quotes_ = text.find('"') != std::string_view::npos;
+    grid_.starts.reserve(std::min(text.size() / 2, kMaxCells));  // untouched pages cost nothing
     for (std::size_t start = 0; start < text.size(); start += kChunkBytes) {
       const std::string_view chunk = text.substr(start, kChunkBytes);
       if (csv_parse(&parser_, chunk.data(), chunk.size(), on_cell, on_row, this) != chunk.size())

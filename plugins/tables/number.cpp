@@ -64,7 +64,7 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
     text.replace(at, from.size(), to);
 }
 
-std::optional<Number> parse_decorated(std::string_view written) {
+[[gnu::noinline]] std::optional<Number> parse_decorated(std::string_view written) {
   std::string letters = plain(written);
   for (const auto& [from, to] : {std::pair{"−", "-"}, {"’", "'"}, {"≤", "<"}, {"≥", ">"}})
     replace_all(letters, from, to);
@@ -88,11 +88,12 @@ std::optional<Number> parse_decorated(std::string_view written) {
 
 }  // namespace
 
-std::optional<Number> parse_number(std::string_view text) {
-  if (text.empty() || text.size() > kLongestNumber || std::isalpha(static_cast<unsigned char>(text[0])) != 0)
-    return std::nullopt;
-  if (auto number = parse_ungrouped(text)) return number;
-  return parse_decorated(text);
+// Flattened, as it runs for every cell.
+[[gnu::flatten]] std::optional<Number> parse_number(std::string_view text) {
+  if (text.empty() || text.size() > kLongestNumber || (text[0] >= 'A' && text[0] <= 'z')) return std::nullopt;
+  std::optional<Number> number = parse_ungrouped(text);
+  if (!number) number = parse_decorated(text);
+  return number;
 }
 
 std::optional<std::vector<double>> parse_vector(std::string_view text) {

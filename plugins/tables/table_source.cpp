@@ -110,6 +110,8 @@ struct TableSource : Source<std::size_t> {
   }
 
   void start() override {
+    if (host().is_claimed(path_))
+      throw std::runtime_error(path_ + " is both read and written: name another output");
     for (const std::string& note : samples_->table.notes) host().log(LogLevel::warning, path_ + ": " + note);
     for (const std::string& note : renamings_) host().log(LogLevel::warning, path_ + ": " + note);
     file_ = std::filesystem::path(path_).filename();

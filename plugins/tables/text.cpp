@@ -56,16 +56,6 @@ bool is_ascii(std::string_view text) {
   return (bits & 0x8080808080808080) == 0;
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kNoBreakSpace = "\u00a0";
-  const auto is_space = [](unsigned char letter) { return letter <= ' '; };
-  while (!text.empty() && (is_space(text.front()) || text.starts_with(kNoBreakSpace)))
-    text.remove_prefix(is_space(text.front()) ? 1 : kNoBreakSpace.size());
-  while (!text.empty() && (is_space(text.back()) || text.ends_with(kNoBreakSpace)))
-    text.remove_suffix(is_space(text.back()) ? 1 : kNoBreakSpace.size());
-  return text;
-}
-
 bool is_one_of(std::string_view word, std::string_view list) {
   return word.find(' ') == std::string_view::npos &&
          list.find(' ' + std::string(word) + ' ') != std::string_view::npos;

@@ -177,6 +177,10 @@ void read_times(const std::vector<Cells>& places, const TableReader::Options& op
   for (std::size_t position = 0; position < places.size(); ++position)
     if (auto moments = find_moments(places[position], table.columns[position], position))
       columns.push_back(std::move(*moments));
+    else if (const TableColumn& column = table.columns[position];
+             column.kind == Kind::text && has_word(column.name, kDateWords))
+      table.notes.push_back(fmt::format("column {} is text, as {} is no known form of date", column.name,
+                                        quoted(places[position][0])));
   const bool month_first = is_month_first(columns, places, options.date_order);
 
   std::vector<std::size_t> merged;
