@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <learners/random.hpp>
 #include <numeric>
 
 namespace oreflow::selectors {
@@ -25,8 +25,8 @@ Symbols binned(const std::vector<double>& values, std::size_t bins) {
   // Equal values share the bin of their middle rank, so a rare value beside a common one stays apart.
   Symbols symbols{.kinds = bins + 1};
   for (const double value : values) {
-    const auto equal = std::ranges::equal_range(sorted, value);
-    const std::size_t twice_rank = (equal.begin() - sorted.begin()) + (equal.end() - sorted.begin());
+    const auto equal = std::equal_range(sorted.begin(), sorted.end(), value);
+    const std::size_t twice_rank = (equal.first - sorted.begin()) + (equal.second - sorted.begin());
     symbols.codes.push_back(std::isnan(value) ? bins : twice_rank * bins / (2 * sorted.size()));
   }
   return symbols;
@@ -80,14 +80,9 @@ std::vector<std::size_t> rows_to_rank_on(const Dataset& data, const std::vector<
       rows.push_back(row);
   if (rows.empty()) throw std::runtime_error("there is no labelled row to rank the features on");
   if (rows.size() > kMostRows) {
-    // Steps of the golden ratio spread evenly, and do not beat with classes that take turns.
-    std::vector<std::size_t> spread;
-    for (std::size_t i = 0; i < kMostRows; ++i) {
-      const double place = std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
-      spread.push_back(rows[static_cast<std::size_t>(place * static_cast<double>(rows.size()))]);
-    }
-    std::ranges::sort(spread);
-    return spread;
+    learners::Random(0).shuffle(rows);
+    rows.resize(kMostRows);
+    std::ranges::sort(rows);
   }
   return rows;
 }

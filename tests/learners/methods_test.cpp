@@ -205,6 +205,18 @@ TEST(Novelty, FlagsFewOrdinaryRowsAndAllForeignOnes) {
   }
 }
 
+TEST(Novelty, FlagsValuesInRangeThatNeverGoTogether) {
+  Dataset data = blobs(400, 70, 2, 0);
+  for (std::size_t row = 0; row < data.rows; ++row)
+    for (std::size_t i = 1; i < 70; ++i)
+      data.values[row * 70 + i] = data.row(row)[0] + 0.1 * data.row(row)[i];
+  Harness model("classify.naive_bayes", "{}", data);
+  std::vector<double> values(70, 1.5);
+  EXPECT_EQ(model(record_of(values)).verdict.quality, Quality::good);
+  values[66] = -1.5;
+  EXPECT_EQ(model(record_of(values)).verdict.reason, "unlike the training data: f66 is too low");
+}
+
 // One short training set may miss a long tail altogether, so the rate holds over many.
 TEST(Novelty, FlagsFewRowsOfLongTailsOnAverage) {
   const auto log_normal = [](std::size_t rows, int seed) {
