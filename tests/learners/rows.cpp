@@ -8,8 +8,8 @@
 namespace oreflow::testing {
 
 Dataset classes_of(std::size_t features, std::vector<double> values, std::vector<int> labels) {
-  Dataset data{
-      .rows = labels.size(), .values = std::move(values), .target = "state", .labels = std::move(labels)};
+  Dataset data{.values = std::move(values), .target = "state", .labels = std::move(labels)};
+  data.rows = data.labels.size();
   for (std::size_t i = 0; i < features; ++i) data.features.push_back("f" + std::to_string(i));
   for (int label = 0; label <= std::ranges::max(data.labels); ++label)
     data.classes.push_back("c" + std::to_string(label));
