@@ -1,0 +1,1 @@
+"""Makes the ONNX models that oreflow's network nodes run."""
