@@ -72,12 +72,18 @@ class Splitter {
   bool after_return_ = false;
 };
 
-// How many of the first rows have the commonest number of cells, other than one.
+// How many of the first rows have the commonest number of cells, other than one. Empty cells at a row's
+// end may be written or left out.
 std::size_t even_rows(const std::string& text, char separator) {
+  const Grid grid = Splitter(text.substr(0, kChunkBytes), separator).split(false);
   std::map<std::uint32_t, std::size_t> rows_by_width;
   std::size_t most = 0;
-  for (const Grid::Row& row : Splitter(text.substr(0, kChunkBytes), separator).split(false).rows)
-    if (row.width > 1) most = std::max(most, ++rows_by_width[row.width]);
+  for (const Grid::Row& row : grid.rows) {
+    for (std::uint32_t width = row.width; width > 1; --width) {
+      most = std::max(most, ++rows_by_width[width]);
+      if (!grid.cell(row, width - 1).empty()) break;
+    }
+  }
   return most;
 }
 

@@ -53,7 +53,9 @@ class Survey {
   std::size_t header() const {
     std::size_t best = rows_;
     for (std::size_t row = 0; row < rows_; ++row) {
-      if (best < rows_ && !is_names(row) && widest_ > 2 && filled(row) >= filled(best)) break;
+      const bool is_data =
+          best < rows_ && !is_names(row) && filled(row) >= (is_short(best) ? widest_ : filled(best));
+      if (is_data && widest_ > 2) break;
       if (is_names(row) && (best == rows_ || is_better(row, best))) best = row;
     }
     if (best == rows_ || is_below_data(best))

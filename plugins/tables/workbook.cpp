@@ -204,7 +204,7 @@ std::vector<Sheet> read_workbook(const std::string& path) {
       sheets.push_back({element["name"], SheetReader(book).read(archive.read(member.mapped())),
                         is_one_of(element["state"], " hidden veryHidden ")});
   });
-  std::ranges::stable_partition(sheets, std::logical_not(), &Sheet::hidden);
+  std::stable_partition(sheets.begin(), sheets.end(), [](const Sheet& sheet) { return !sheet.hidden; });
   return sheets;
 }
 

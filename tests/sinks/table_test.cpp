@@ -92,7 +92,7 @@ TEST_F(Table, KeepsTenDigitsOfAnyNumber) {
 }
 
 TEST_F(Table, RefusesWhatItCannotWrite) {
-  EXPECT_THROW(table(scratch / "t.XLSX"), SettingError);
+  EXPECT_THROW(table(scratch / "t.XLS"), SettingError);
   EXPECT_THAT([&] { table(path, false, "columns: [sise]"); },
               ThrowsMessage<SettingError>(HasSubstr("'size'")));
   EXPECT_THAT([&] { table(scratch.path()); }, ThrowsMessage<Fatal>(HasSubstr("Is a directory")));

@@ -23,11 +23,10 @@ TEST_F(Reading, EveryLayoutGivesTheSameTable) {
            "sep=|\nsample|ash|flow\nA|10.5|1'200\nB|9.25|9.8e2\n",
            "sample,ash,flow\nA,\"10,5\",1200\nB,\"9,25\",980\n",
            "sample,ash,flow\nA,10.5,\"1,200\"\nB,9.25,980\n",
-           "Assays, "
-           "March\nPlant:;North\nDate:;2026-03-13\n;;\n;Sample;;Ash;Flow;\n;;;%;t/"
-           "h;\n;A;;10,5;1200;\n\n;B;;9,25;980;\n;;;;;\n",
-           ",Feed,Feed\nsample,ash,flow\nA,10.5,1200\nsample,ash,flow\nB,9.25,980\nAverage,9.875,"
-           "1090\n\nChecked\n",
+           "Lab, May\nPlant:;N\n;;\n;Sample;;Ash;Flow;\n;;;%;t/h\n;A;;10,5;1200;\n\n;B;;9,25;980\n;;\n",
+           "Plant:,North\nDate:,2026-03-13\n\nsample,ash,flow\nA,10.5,1200\nB,9.25,980\n",
+           ",Feed,Feed\nsample,ash,flow\nA,10.5,1200\nsample,ash,flow\nB,9.25,980\n",
+           "sample,ash,flow\nA,10.5,1200\nB,9.25,980\nAverage,9.875,1090\n\nChecked\n",
            "Details,Laboratory,Plant\nsample,ash,flow\n-,-,-\n A , １０.５ ,1200\nB,9.25,980\n",
        }) {
     SCOPED_TRACE(content);
