@@ -1,3 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 oreflow_add_plugin(paper_segmenters SOURCES ${sources} LIBRARIES sobel opencv::imgproc)
-target_include_directories(paper_segmenters_objects PUBLIC ..)
