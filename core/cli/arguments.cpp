@@ -35,6 +35,7 @@ const std::vector<Option> kOptions{
     {"decimal", "MARK", "train eval", "point or comma, for labels whose numbers do not settle it"},
     {"time-zone", "ZONE", "train eval",
      "of the labels' times, such as Europe/Oslo (default: this machine's)"},
+    {"encoding", "NAME", "train eval", "of labels in a CSV file that is not Unicode (default: windows-1252)"},
     {"folds", "N", "train eval", "of the cross-validation (default: the graph's, or 5)"},
     {"split", "KIND", "train eval", "clip, time or blocks (default: what suits the data)"},
     {"report", "FILE.html", "train eval", "writes a report"},
@@ -133,7 +134,8 @@ core::StudyOptions study_options(const Given& given) {
                                       .reading = {.sheet = given.text("sheet"),
                                                   .date_order = given.text("date-order"),
                                                   .decimal = given.text("decimal"),
-                                                  .time_zone = given.text("time-zone")}},
+                                                  .time_zone = given.text("time-zone"),
+                                                  .encoding = given.text("encoding")}},
                            .folds = given.count("folds", 2, 100)};
   given.choice("date-order", {"dmy", "mdy"});
   given.choice("decimal", {"point", "comma"});
@@ -141,7 +143,7 @@ core::StudyOptions study_options(const Given& given) {
     study.labels.task = static_cast<Task>(*task);
   if (const auto split = given.choice("split", {"auto", "clip", "time", "blocks"}))
     study.split = static_cast<core::Split>(*split);
-  for (const char* name : {"interval", "sheet", "date-order", "decimal", "time-zone"})
+  for (const char* name : {"interval", "sheet", "date-order", "decimal", "time-zone", "encoding"})
     if (given.has(name) && !given.has("labels"))
       throw UsageError(fmt::format(
           "--{} goes with --labels; a table given as --input takes its options through --set", name));

@@ -23,8 +23,10 @@ class Substitution {
       if (std::ranges::count(overrides, name.text, &Override::key) > 0) continue;
       const Setting* fallback = document.params.items[i].find("default");
       if (fallback == nullptr)
-        errors_.emplace_back(name.where,
-                             fmt::format("parameter '{0}' has no default: give --set {0}=VALUE", name.text));
+        errors_.emplace_back(name.where, fmt::format("parameter '{}' has no default: give {}", name.text,
+                                                     name.text == "input" || name.text == "output"
+                                                         ? "--" + name.text
+                                                         : "--set " + name.text + "=VALUE"));
       Setting value = fallback != nullptr ? *fallback : Setting{};
       apply(value);
       values_[name.text] = std::move(value);

@@ -121,7 +121,9 @@ std::string Study::source_target() const {
   const std::string& given = options.labels.target;
   const std::string name =
       given.empty() ? usual_target(columns, plan.target) : table_reader(plan)->column_name(given);
-  if (std::ranges::count(columns, name) > 0) return name;
+  // A table's own `quality`, say, is renamed, as every row has a column of that name.
+  for (const std::string& spelling : {name, "table_" + name})
+    if (std::ranges::count(columns, spelling) > 0) return spelling;
   if (given.empty() && !reads_table(plan)) return "";
   throw SettingError({"--target"},
                      given.empty()

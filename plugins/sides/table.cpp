@@ -34,6 +34,7 @@ struct Sheet : SideInput {
 
   void connect() override {
     if (path->empty()) return;
+    if (host().is_claimed(*path)) throw Fatal(*path + " is also an output of this run");
     reader_ = host().service<TableReader>("table");
     if (!reader_) throw Fatal("the plugin that reads tables is missing");
     read_if_changed();

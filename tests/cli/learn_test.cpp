@@ -220,6 +220,23 @@ TEST_F(Learning, AModelServesOnlyTheGraphThatMadeItAndSurvivesAFailedTraining) {
   refuse("oreflow run frames.yaml --model elsewhere", 1, "is not a model");
 }
 
+TEST_F(Learning, TheTableGraphTellsClassesFromNumbers) {
+  std::string table = "x,quality,ash\n";
+  for (int row = 0; row < 90; ++row) {
+    const double x = row % 3 + noise() / 10;
+    table += fmt::format("{},{},{}\n", x, row % 3, 8 + 2 * x);
+  }
+  write("rows.csv", table);
+  EXPECT_EQ(scores("table --input rows.csv --target quality")["accuracy"], 1);
+  EXPECT_GT(scores("table --input rows.csv --target ash")["r2"], 0.999);
+}
+
+TEST_F(Learning, GradeAndTableReachTheirScoresOnRealData) {
+  SKIP_WITHOUT_SHARED_DATA();
+  EXPECT_GE(scores("table --input $DATA/tables/eight-states.csv")["accuracy"], 0.9);
+  EXPECT_GE(scores("grade --input $DATA/grades")["accuracy"], 0.94);
+}
+
 TEST_F(Learning, ASearchOverAFeatureSettingIsStoredWithTheModel) {
   write("search.yaml", "oreflow: 1\ninclude: frames.yaml\nlearn: {search: {texture.levels: [4, 32]}}");
   succeed("oreflow train search.yaml --model model");

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "footage.hpp"
+#include "support/footage.hpp"
 
 namespace oreflow::testing {
 namespace {

@@ -3,8 +3,8 @@
 #include <oreflow/bubbles.hpp>
 
 #include "bubble_sizes.hpp"
-#include "footage.hpp"
 #include "label_census.hpp"
+#include "support/footage.hpp"
 
 namespace oreflow::testing {
 namespace {

@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "colour.hpp"
-#include "footage.hpp"
 #include "glcm/glcm.hpp"
+#include "support/footage.hpp"
 
 namespace oreflow::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include <oreflow/bubbles.hpp>
 
-#include "features/footage.hpp"
+#include "support/footage.hpp"
 
 namespace oreflow::testing {
 namespace {

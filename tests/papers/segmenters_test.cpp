@@ -3,10 +3,10 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "features/footage.hpp"
 #include "paper_segmenters/flood.hpp"
 #include "paper_segmenters/hough_ellipse.hpp"
 #include "sobel/sobel.hpp"
+#include "support/footage.hpp"
 #include "support/segmentation_scores.hpp"
 
 namespace oreflow::testing {

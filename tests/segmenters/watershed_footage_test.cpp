@@ -4,7 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "features/footage.hpp"
+#include "support/footage.hpp"
 #include "support/segmentation_scores.hpp"
 #include "watershed/segment.hpp"
 

@@ -3,7 +3,7 @@
 #include <oreflow/bubbles.hpp>
 #include <thread>
 
-#include "features/footage.hpp"
+#include "support/footage.hpp"
 #include "support/segmentation_scores.hpp"
 #include "watershed/segment.hpp"
 

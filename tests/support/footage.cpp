@@ -1,4 +1,4 @@
-#include "footage.hpp"
+#include "support/footage.hpp"
 
 #include <hwy/targets.h>
 
