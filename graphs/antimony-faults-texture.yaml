@@ -1,8 +1,8 @@
 oreflow: 1
 name: antimony-faults-texture
-help: As antimony-faults, with a small backbone that sees the whole frame at every stage; faster and more accurate
+help: As antimony-faults, with the first layers of a small backbone on the whole frame; faster and more accurate
 include: antimony-faults
 params:
-  backbone: {default: models/efficientnet_texture.onnx}
+  backbone: {default: models/resnet18_texture.onnx}
 nodes:
-  features: {export: efficientnet_b0.ra_in1k --size 384x288 --texture}
+  features: {export: resnet18.a1_in1k --size 384x288 --texture 2}

@@ -181,7 +181,7 @@ TEST_F(Networks, TheWalkthroughRuns) {
     EXPECT_THAT(scores, HasSubstr(std::string("antimony-faults-") + baseline));
   EXPECT_THAT(read("out/states.csv"), HasSubstr("class,confidence"));
   EXPECT_EQ(succeed("find out/activations -name '*.jpg' | wc -l"), "8\n");
-  succeed("oreflow check antimony-faults-resnet --set backbone=tiny.onnx");
+  succeed("oreflow check antimony-faults-resnet antimony-faults-texture --set backbone=tiny.onnx");
 }
 
 }  // namespace

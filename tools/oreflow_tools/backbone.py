@@ -11,14 +11,15 @@ class Backbone(torch.nn.Module):
     """Gives a feature vector and the last feature map.
 
     With `size` (width, height) it sees the whole frame at that size, and not timm's central crop.
-    With `texture`, the vector is the mean and deviation of each channel at every stage.
+    With `texture_stages`, it ends after that many stages, and the vector is the mean
+    and deviation of each of their channels.
     """
 
     def __init__(
         self,
         name: str,
         size: tuple[int, int] | None = None,
-        texture: bool = False,
+        texture_stages: int | None = None,
         pretrained: bool = True,
     ) -> None:
         super().__init__()
@@ -38,7 +39,12 @@ class Backbone(torch.nn.Module):
             raise ValueError(
                 f"timm does not give the feature maps of '{name}': choose another model"
             )
-        self.texture = texture
+        stages = len(self.model.feature_info)
+        if texture_stages is not None and not 1 <= texture_stages <= stages:
+            raise ValueError(
+                f"'{name}' has {stages} stages: give --texture 1 to {stages}"
+            )
+        self.texture_stages = texture_stages
         self.config = timm.data.resolve_model_data_config(self.model)
         if size:
             self.config.update(
@@ -53,11 +59,11 @@ class Backbone(torch.nn.Module):
 
     def forward(self, picture: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         last, maps = self.model.forward_intermediates(picture)
-        if not self.texture:
+        if self.texture_stages is None:
             return self.model.forward_head(last, pre_logits=True), maps[-1]
-        return torch.cat(
-            [moment for stage in maps for moment in channel_moments(stage)], dim=1
-        ), maps[-1]
+        maps = maps[: self.texture_stages]  # the export drops the layers after them
+        moments = [moment for stage in maps for moment in channel_moments(stage)]
+        return torch.cat(moments, dim=1), maps[-1]
 
     def input_for(self, path: Path) -> torch.Tensor:
         with Image.open(path) as picture:

@@ -38,8 +38,9 @@ def parser() -> argparse.ArgumentParser:
     )
     add(
         "--texture",
-        action="store_true",
-        help="give each channel's mean and deviation at every stage",
+        type=int,
+        metavar="STAGES",
+        help="give the mean and deviation of each channel of the first stages",
     )
     add(
         "--int8",
