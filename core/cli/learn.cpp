@@ -24,6 +24,7 @@ std::vector<core::Plan> plans_of(const Arguments& arguments, Installation& insta
   core::Errors errors;
   const std::vector<core::Document> documents = Installation::documents(arguments, errors);
   std::vector<core::Plan> plans;
+  plans.reserve(documents.size());
   for (const core::Document& document : documents)
     plans.emplace_back(document, installation.environment, errors);
   core::throw_if_any(errors);

@@ -101,7 +101,8 @@ void throw_if_any(Errors errors) {
                       std::string_view(error.what()));
   };
   std::ranges::sort(errors, {}, key);
-  errors.erase(std::ranges::unique(errors, {}, key).begin(), errors.end());
+  const auto same = [&](const SettingError& a, const SettingError& b) { return key(a) == key(b); };
+  errors.erase(std::unique(errors.begin(), errors.end(), same), errors.end());
   throw GraphErrors(std::move(errors));
 }
 

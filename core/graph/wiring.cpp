@@ -144,7 +144,7 @@ std::vector<std::size_t> running_order(const Graph& graph, const Setting& entrie
   std::vector<std::size_t> order;
   std::vector<boost::default_color_type> colours(graph.nodes.size());
   boost::depth_first_search(dependencies, OrderVisitor{{}, graph, order}, colours.data());
-  std::ranges::stable_partition(order, [&](std::size_t node) {
+  std::stable_partition(order.begin(), order.end(), [&](std::size_t node) {
     return graph.nodes[node].type != nullptr && graph.nodes[node].type->role == NodeType::Role::source;
   });
   return order;

@@ -128,10 +128,12 @@ GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& fo
     if (for_report) whole = search_and_fit(candidates, labels, rows, folds.split);
   });
   std::vector<double> trivial;
+  trivial.reserve(folds.count);
   for (int fold = 0; fold < folds.count; ++fold)
     trivial.push_back(trivial_answer(labels, folds.training(rows, fold, candidates[0].measured())));
   GraphVerdict verdict = verdict_on(study, candidates[0], runs[0].predictions, trivial);
   std::vector<Scores> scores;
+  scores.reserve(runs.size());
   for (const Validation& run : runs)
     scores.push_back(score(run.predictions, labels.task, labels.classes.size()));
   verdict.scores = mean_of(scores);

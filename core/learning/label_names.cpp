@@ -93,6 +93,7 @@ std::vector<RowGroup> group_by_name(const std::vector<Sample>& samples, const Ta
     if (nearest != own.end()) groups[*nearest].samples.push_back(i);
   }
   std::vector<RowGroup> list;
+  list.reserve(groups.size());
   for (auto& group : groups) list.push_back(std::move(group.second));
   return list;
 }

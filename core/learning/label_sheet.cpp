@@ -10,6 +10,7 @@ namespace {
 
 using Kind = TableColumn::Kind;
 
+constexpr std::size_t kIdleLinesNamed = 5;
 const std::set<std::string> kNameColumns{"source", "file",    "filename", "file_name", "path",
                                          "image",  "picture", "video",    "clip",      "folder"};
 const std::set<std::string> kTimeColumns{"time", "time_s", "start", "start_s", "from", "end", "end_s", "to"};
@@ -21,6 +22,10 @@ std::string time_text(double time_s, bool wall_clock) {
 
 bool is_time(const TableColumn& column) {
   return column.kind == Kind::time || (column.kind == Kind::number && kTimeColumns.contains(column.name));
+}
+
+bool same_clock(const TableColumn& times, const Sample& sample) {
+  return sample.time_s && sample.wall_clock == (times.kind == Kind::time);
 }
 
 struct TimeColumns {
@@ -148,7 +153,8 @@ Matches LabelSheet::match(const std::vector<Sample>& samples, Task task) const {
 
   if (!names_suffice && frames != nullptr && frames->kind == Kind::number) {
     match_by_frame(samples, frames->numbers, matches);
-  } else if (!names_suffice && timed.first != nullptr) {
+  } else if (!names_suffice && timed.first != nullptr &&
+             (groups.empty() || same_clock(*timed.first, samples[0]))) {
     if (groups.empty()) groups.push_back({all_rows(samples.size()), all_rows(table_.lines.size())});
     for (const RowGroup& group : groups) match_by_time(samples, group, timed.times, options_, task, matches);
   } else {
@@ -164,6 +170,12 @@ Matches LabelSheet::match(const std::vector<Sample>& samples, Task task) const {
        fmt::format("{} of the {} rows of {} label {} of {} samples", used.size(), table_.lines.size(),
                    options_.table, samples.size() - std::ranges::count(matches.entry_of, Matches::kNone),
                    samples.size()));
+  std::vector<std::size_t> idle_lines;
+  for (std::size_t row = 0; row < table_.lines.size() && idle_lines.size() < kIdleLinesNamed; ++row)
+    if (!used.contains(row)) idle_lines.push_back(table_.lines[row]);
+  if (!idle_lines.empty())
+    log_(LogLevel::info, fmt::format("the first lines of {} that label nothing: {}", options_.table,
+                                     fmt::join(idle_lines, ", ")));
   return matches;
 }
 

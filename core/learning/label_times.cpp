@@ -26,7 +26,8 @@ std::vector<Stretch> moments(const RowGroup& group, const std::vector<double>& a
   if (2 * static_cast<std::size_t>(std::ranges::count(all, Cell(), value)) > all.size())
     std::erase_if(all, [&](const Stretch& stretch) { return value(stretch).empty(); });
   std::vector<Stretch> changes = all;
-  changes.erase(std::ranges::unique(changes, {}, value).begin(), changes.end());
+  const auto same = [&](const Stretch& a, const Stretch& b) { return value(a) == value(b); };
+  changes.erase(std::unique(changes.begin(), changes.end(), same), changes.end());
   return 2 * changes.size() <= all.size() ? changes : all;
 }
 

@@ -18,8 +18,7 @@ struct StudyOptions {
 class Study {
  public:
   // Reads the labels first, so that a wrong sheet is refused before the frames are measured.
-  Study(std::vector<Plan> plans, const StudyOptions& options, Environment& environment,
-        Measurer::Drive drive);
+  Study(std::vector<Plan> all_plans, const StudyOptions& given, Environment& shared, Measurer::Drive drive);
   Study(const Study&) = delete;
   Study& operator=(const Study&) = delete;
 

@@ -137,6 +137,17 @@ class Builder : public YAML::EventHandler {
   std::size_t bytes_ = 0;
 };
 
+// Slips that cannot be seen, or that the parser's message does not point to.
+std::string likely_cause(const std::string& text) {
+  const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+  if (has("```")) return " (remove the ``` lines)";
+  if (has("\u00A0")) return " (it holds non-breaking spaces, as text pasted from a page does: retype them)";
+  if (has("\n\t")) return " (indent with spaces, not tabs)";
+  if (has("\r") && !has("\n")) return " (its lines end in a bare carriage return: save it with LF or CRLF)";
+  if (has("${")) return " (inside { }, put quotes around ${name})";
+  return "";
+}
+
 }  // namespace
 
 Setting parse_yaml(const std::string& text, const std::string& file, std::vector<SettingError>& errors) {
@@ -149,9 +160,7 @@ Setting parse_yaml(const std::string& text, const std::string& file, std::vector
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    const bool tabs = text.find("\n\t") != std::string::npos;
-    throw SettingError(builder.place(error.mark),
-                       "not valid YAML: " + error.msg + (tabs ? " (indent with spaces, not tabs)" : ""));
+    throw SettingError(builder.place(error.mark), "not valid YAML: " + error.msg + likely_cause(text));
   }
   return builder.take();
 }

@@ -99,9 +99,10 @@ TEST_F(Running, CtrlCFlushesAndALiveLineAppends) {
   EXPECT_GT(csv_rows(read("live.csv")).size(), csv_rows(first).size());
 }
 
-TEST_F(Running, EveryShippedGraphAndEveryGraphInTheManualPassesCheck) {
+TEST_F(Running, ShippedGraphsAndThoseInTheManualPassCheck) {
+  // The others need a table or a backbone, and are checked with one by their own tests.
   succeed("cd '" + source_directory().string() +
-          "'; oreflow check --input sim:froth $(grep -L 'source.table\\|include: *table' graphs/*.yaml)");
+          "/graphs'; oreflow check $(ls | grep -v '^table\\|^antimony')");
   const std::string manual = read_file(source_directory() / "docs/graphs.md");
   int graphs = 0;
   for (auto start = manual.find("oreflow: 1\n"); start != std::string::npos;

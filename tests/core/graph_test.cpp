@@ -157,6 +157,11 @@ TEST_F(Check, ReadsAFileSavedOnWindows) {
       IsEmpty());
 }
 
+TEST_F(Check, NamesSlipsThatCannotBeSeen) {
+  EXPECT_THAT(check({"oreflow: 1\nnodes:\n  a:\n\ttype: test.count"}), ElementsAre(HasSubstr("not tabs")));
+  EXPECT_THAT(check({"oreflow:\u00A01\nnodes: {}"}), ElementsAre(HasSubstr("non-breaking")));
+}
+
 TEST_F(Check, PlacesEveryErrorInAnyDamagedGraph) {
   std::mt19937 random(7);
   const std::string letters = "{}[]:,$&*-. \n#'\"a1";
