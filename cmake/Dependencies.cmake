@@ -6,6 +6,10 @@ find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET GLOBAL libhwy)
+# SSSE3 would add build time for processors that no plant still has. Some kernels keep vectors in
+# structs, which Arm's SVE does not allow. AVX-512 is off until the tests have passed on it.
+target_compile_definitions(PkgConfig::highway INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 # Debian keeps OpenCV's CMake files in libopencv-dev, which pulls in Qt, VTK and Java.
 find_path(OPENCV_INCLUDE_DIRECTORY opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)

@@ -4,7 +4,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC
-  oreflow::testing opencv::imgproc opencv::imgcodecs fmt::fmt PkgConfig::highway GTest::gmock GTest::gtest)
+  oreflow::testing opencv::imgproc opencv::imgcodecs fmt::fmt GTest::gmock GTest::gtest
+  PRIVATE PkgConfig::highway)
 set_source_files_properties(support/files.cpp PROPERTIES
   COMPILE_DEFINITIONS OREFLOW_SOURCE_DIRECTORY="${PROJECT_SOURCE_DIR}")
 

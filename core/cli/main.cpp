@@ -31,8 +31,12 @@ std::string usage() {
   for (const Command& command : kCommands)
     text += fmt::format("  oreflow {:16} {}\n", command.name + " " + command.operands, command.help);
   text += "  oreflow COMMAND --help, oreflow --version\n\nGRAPH is a YAML file, or a shipped graph:";
-  for (const std::string& name : core::shipped_graphs(graph_folders())) text += " " + name;
-  return text + "\nTry: oreflow run monitor --input sim:froth --output froth.csv";
+  std::string method;
+  for (const std::string& name : core::shipped_graphs(graph_folders()))
+    if (!name.starts_with(method + "-")) text += "\n  " + (method = name);
+  return text +
+         "\nA method's baselines add a word, as in reagent-state-svm.\n\nTry: oreflow run monitor --input "
+         "sim:froth --output froth.csv";
 }
 
 ExitStatus run(const Command& command, const std::vector<std::string>& words, Console& console) {

@@ -1,7 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp watershed/*.cpp)
 oreflow_add_plugin(segmenters SOURCES ${sources} LIBRARIES PkgConfig::highway)
 target_include_directories(segmenters_objects PUBLIC .)
-# SSSE3 would add build time for processors that no plant still has.
-target_compile_definitions(segmenters_objects PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 # At -O2 alone, GCC leaves loops of unknown length scalar.
 target_compile_options(segmenters_objects PRIVATE -ftree-vectorize)
