@@ -129,7 +129,7 @@ class Given {
 core::StudyOptions study_options(const Given& given) {
   core::StudyOptions study{.labels = {.table = given.text("labels"),
                                       .target = given.text("target"),
-                                      .lag_s = given.seconds("lag").value_or(0),
+                                      .lag_s = given.seconds("lag"),
                                       .interval_s = given.seconds("interval"),
                                       .reading = {.sheet = given.text("sheet"),
                                                   .date_order = given.text("date-order"),

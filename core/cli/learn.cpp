@@ -36,6 +36,20 @@ std::vector<core::Plan> plans_of(const Arguments& arguments, Installation& insta
   return plans;
 }
 
+// Scored with another lag or interval than it learned with, a good model looks useless.
+void label_as_in_training(const core::Model& model, core::StudyOptions& options, Console& console) {
+  const core::LabelOptions trained = parse_arguments("train", model.recipe).study.labels;
+  const auto inherit = [&](const char* name, std::optional<double>& now_s, std::optional<double> then_s) {
+    if (now_s || !then_s) return;
+    now_s = then_s;
+    console.print(fmt::format("note: --{} is {} s, as in training", name, *then_s));
+  };
+  inherit("lag", options.labels.lag_s, trained.lag_s);
+  inherit("interval", options.labels.interval_s, trained.interval_s);
+  options.labels.task = model.task;
+  options.known_classes = model.classes;
+}
+
 core::Study study_of(const Arguments& arguments, Installation& installation, const core::Model* model) {
   if (!arguments.report.empty()) {
     // Whatever else a slip of the hand names, such as the labels, is not overwritten.
@@ -47,7 +61,7 @@ core::Study study_of(const Arguments& arguments, Installation& installation, con
   std::vector<core::Plan> plans = plans_of(arguments, installation, model);
   core::StudyOptions options = arguments.study;
   options.input = input_of(plans[0]);
-  if (model != nullptr) options.labels.task = model->task;
+  if (model != nullptr) label_as_in_training(*model, options, installation.console);
   const auto drive = [&installation](core::Run& run) {
     if (const Ending ending = supervise(run, installation.console); ending != Ending::complete)
       throw std::runtime_error(ending == Ending::interrupted ? "interrupted: nothing was learned"

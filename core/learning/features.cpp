@@ -60,6 +60,7 @@ void fill_features(const Columns& columns, const std::vector<const Record*>& rec
 
 std::vector<std::string> row_counters(const Track& track) {
   std::vector<std::string> names;
+  if (track.readings.size() < 2) return names;
   for (std::size_t column = 0; column < track.columns.size(); ++column) {
     const auto value = [&](const Reading& reading) {
       return reading.record ? (*reading.record)[column].number().value_or(NAN) : NAN;

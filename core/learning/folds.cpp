@@ -188,7 +188,7 @@ Rows Folds::training(const Rows& rows, int fold, const Measured& measured) const
   const auto too_near = [&](std::size_t early, std::size_t late) {
     const Sample& first = measured.samples[early];
     const Sample& second = measured.samples[late];
-    if (first.clip != second.clip) return false;
+    if (first.clip != second.clip) return split == Split::time && late - early <= gap;
     const bool overlap_in_time =
         first.time_s && second.time_s && std::abs(*second.time_s - *first.time_s) < measured.lookback_s;
     return late - early <= gap || late - early < measured.lookback_samples || overlap_in_time;

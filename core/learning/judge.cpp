@@ -129,8 +129,14 @@ GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& fo
   });
   std::vector<double> trivial;
   trivial.reserve(folds.count);
+  // A fold's own majority is the class that its test rows are short of, which makes too weak a rival.
+  Rows scored;
+  scored.reserve(runs[0].predictions.size());
+  for (const Prediction& prediction : runs[0].predictions) scored.push_back(prediction.row);
   for (int fold = 0; fold < folds.count; ++fold)
-    trivial.push_back(trivial_answer(labels, folds.training(rows, fold, candidates[0].measured())));
+    trivial.push_back(trivial_answer(labels, labels.task == Task::classification
+                                                 ? scored
+                                                 : folds.training(rows, fold, candidates[0].measured())));
   GraphVerdict verdict = verdict_on(study, candidates[0], runs[0].predictions, trivial);
   std::vector<Scores> scores;
   scores.reserve(runs.size());
@@ -176,6 +182,12 @@ Evaluation cross_validated(Study& study, bool for_report) {
                          (repeats > 1 ? fmt::format(", mean of up to {} runs", repeats) : ""));
   for (std::size_t plan = 0; plan < study.plans.size(); ++plan)
     evaluation.graphs.push_back(cross_validate_plan(study, plan, folds, for_report));
+  std::size_t most_rows = 0;
+  for (const GraphVerdict& verdict : evaluation.graphs) most_rows = std::max(most_rows, verdict.scores.rows);
+  for (GraphVerdict& verdict : evaluation.graphs)
+    if (verdict.scores.rows < most_rows)
+      verdict.warnings.push_back(
+          fmt::format("it is ranked on {} rows, and another graph on {}", verdict.scores.rows, most_rows));
   std::ranges::stable_sort(
       evaluation.graphs, [&](const Scores& a, const Scores& b) { return is_better(a, b, evaluation.task); },
       &GraphVerdict::scores);
@@ -188,6 +200,12 @@ Evaluation model_scored(Study& study, const Model& model, bool for_report) {
   for (const std::string& name : labels.classes)
     if (std::ranges::count(model.classes, lower_case(name), lower_case) == 0)
       warnings.push_back(fmt::format("the model never learned the class '{}'", name));
+  if (!labels.classes.empty() && warnings.size() == labels.classes.size())
+    throw std::runtime_error(fmt::format("the model knows none of these classes: it learned {}, not {}",
+                                         fmt::join(model.classes, ", "), fmt::join(labels.classes, ", ")));
+  if (labels.task == Task::regression && labels.target != model.target)
+    warnings.push_back(
+        fmt::format("the model estimates '{}', and is scored against '{}'", model.target, labels.target));
   for (const std::string& name : model.classes)
     if (labels.position_of(name) == static_cast<double>(labels.classes.size()))
       labels.classes.push_back(name);

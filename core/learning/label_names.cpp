@@ -21,6 +21,11 @@ std::vector<std::string> places_of(const std::string& source) {
   return places;
 }
 
+// Clips are often just numbered.
+bool holds_names(const TableColumn& column) {
+  return column.kind == TableColumn::Kind::text || column.name == "clip" || column.name == "folder";
+}
+
 class Places {
  public:
   explicit Places(const std::vector<Sample>& samples) {
@@ -37,6 +42,18 @@ class Places {
         }
       }
     }
+  }
+
+  // Spares going through every clip's "1.jpg" for each row.
+  std::set<std::string> find_in_folder(const Table& table, std::size_t row, const TableColumn& names) const {
+    std::set<std::string> found;
+    for (const TableColumn& column : table.columns) {
+      if (&column == &names || !holds_names(column)) continue;
+      const auto inside = by_ending_.find(normal_path(column.texts[row] + "/" + names.texts[row]));
+      if (inside != by_ending_.end() && (found.empty() || inside->second.size() < found.size()))
+        found = inside->second;
+    }
+    return found;
   }
 
   // A name may be a place's last parts, with or without its extension, or a longer path that ends in it.
@@ -61,7 +78,7 @@ class Places {
 
 void narrow_by_other_cells(const Table& table, std::size_t row, std::set<std::string>& places) {
   for (const TableColumn& column : table.columns) {
-    if (places.size() < 2 || column.kind != TableColumn::Kind::text) continue;
+    if (places.size() < 2 || !holds_names(column)) continue;
     std::set<std::string> inside = places;
     const std::string folder = "/" + normal_path(column.texts[row]) + "/";
     std::erase_if(inside,
@@ -77,7 +94,9 @@ std::vector<RowGroup> group_by_name(const std::vector<Sample>& samples, const Ta
   const Places places(samples);
   std::map<std::string, RowGroup> groups;
   for (std::size_t row = 0; row < names.texts.size(); ++row) {
-    std::set<std::string> found = places.find(names.texts[row]);
+    if (names.texts[row].empty()) continue;
+    std::set<std::string> found = places.find_in_folder(table, row, names);
+    if (found.empty()) found = places.find(names.texts[row]);
     narrow_by_other_cells(table, row, found);
     if (found.size() > 1)
       throw std::runtime_error(fmt::format("{}:{}: '{}' could be {} or {}: write it with its folder", path,

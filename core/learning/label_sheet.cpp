@@ -68,10 +68,26 @@ std::string why_no_match(const std::vector<Sample>& samples, const TimeColumns& 
                                       : "");
 }
 
-void match_by_frame(const std::vector<Sample>& samples, const std::vector<double>& frames, Matches& matches) {
-  for (std::size_t row = 0; row < frames.size(); ++row)
-    if (frames[row] >= 0 && frames[row] < static_cast<double>(samples.size()))
-      matches.entry_of[static_cast<std::size_t>(frames[row])] = row;
+// One sample a group. Frames count through the whole input, as `run` prints them, where every row's then
+// falls in the clip that it names; otherwise from the start of that clip.
+std::vector<RowGroup> groups_by_frame(const std::vector<RowGroup>& clips, const std::vector<double>& frames) {
+  const bool throughout = std::ranges::all_of(clips, [&](const RowGroup& clip) {
+    return std::ranges::all_of(clip.rows, [&](std::size_t row) {
+      return std::ranges::binary_search(clip.samples, frames[row], {},
+                                        [](std::size_t sample) { return static_cast<double>(sample); });
+    });
+  });
+  std::map<std::size_t, std::vector<std::size_t>> rows_by_sample;
+  for (const RowGroup& clip : clips)
+    for (const std::size_t row : clip.rows)
+      if (frames[row] >= 0 && (throughout || frames[row] < static_cast<double>(clip.samples.size()))) {
+        const auto frame = static_cast<std::size_t>(frames[row]);
+        rows_by_sample[throughout ? frame : clip.samples[frame]].push_back(row);
+      }
+  std::vector<RowGroup> groups;
+  groups.reserve(rows_by_sample.size());
+  for (auto& [sample, rows] : rows_by_sample) groups.push_back({{sample}, std::move(rows)});
+  return groups;
 }
 
 }  // namespace
@@ -122,11 +138,18 @@ Matches LabelSheet::entries() const {
 std::vector<RowGroup> LabelSheet::groups_by_name(const std::vector<Sample>& samples) const {
   // Of two columns that name things (a folder and a clip, say), the finer tells more.
   std::vector<RowGroup> finest;
+  std::exception_ptr ambiguity;
   for (const TableColumn& names : table_.columns) {
     if (&names == target_ || (names.kind != Kind::text && !kNameColumns.contains(names.name))) continue;
-    std::vector<RowGroup> groups = group_by_name(samples, table_, names, options_.table);
-    if (groups.size() > finest.size()) finest = std::move(groups);
+    try {
+      std::vector<RowGroup> groups = group_by_name(samples, table_, names, options_.table);
+      if (groups.size() > finest.size()) finest = std::move(groups);
+    } catch (const std::runtime_error&) {
+      if (!ambiguity) ambiguity = std::current_exception();
+    }
   }
+  // It is harmless where another column gives each row a place of its own.
+  if (ambiguity && finest.size() < table_.lines.size()) std::rethrow_exception(ambiguity);
   return finest;
 }
 
@@ -145,19 +168,21 @@ Matches LabelSheet::match(const std::vector<Sample>& samples, Task task) const {
   Matches matches = entries();
   matches.entry_of.assign(samples.size(), Matches::kNone);
   std::vector<RowGroup> groups = groups_by_name(samples);
-  const bool names_suffice = !groups.empty() && std::ranges::all_of(groups, [](const RowGroup& group) {
-    return group.rows.size() == 1;
-  });
   const TimeColumns timed = time_columns(table_);
   const TableColumn* frames = column("frame");
+  const bool named = !groups.empty();
+  const bool on_clock = timed.first != nullptr && same_clock(*timed.first, samples[0]);
+  // A start and an end in seconds mark a part of a recording, even of one that is named once.
+  const bool names_suffice =
+      named && !(on_clock && timed.times.start != nullptr && !samples[0].wall_clock) &&
+      std::ranges::all_of(groups, [](const RowGroup& group) { return group.rows.size() == 1; });
+  if (!named) groups.push_back({all_rows(samples.size()), all_rows(table_.lines.size())});
 
   if (!names_suffice && frames != nullptr && frames->kind == Kind::number) {
-    match_by_frame(samples, frames->numbers, matches);
-  } else if (!names_suffice && timed.first != nullptr &&
-             (groups.empty() || same_clock(*timed.first, samples[0]))) {
-    if (groups.empty()) groups.push_back({all_rows(samples.size()), all_rows(table_.lines.size())});
+    for (const RowGroup& group : groups_by_frame(groups, frames->numbers)) match_whole(group, matches);
+  } else if (!names_suffice && timed.first != nullptr && (!named || on_clock)) {
     for (const RowGroup& group : groups) match_by_time(samples, group, timed.times, options_, task, matches);
-  } else {
+  } else if (named) {
     for (const RowGroup& group : groups) match_whole(group, matches);
   }
 

@@ -7,6 +7,8 @@
 namespace oreflow::core {
 namespace {
 
+constexpr double kRoundingS = 1e-4;
+
 struct Stretch {
   double start_s;
   double end_s;
@@ -58,6 +60,15 @@ std::vector<Stretch> stretches_of(const RowGroup& group, const SheetTimes& times
   return stretches;
 }
 
+// Infinite where there are no two times.
+double usual_step_s(const std::vector<Sample>& samples, const Rows& rows) {
+  std::vector<double> steps_s;
+  for (std::size_t i = 1; i < rows.size(); ++i)
+    if (samples[rows[i]].time_s && samples[rows[i - 1]].time_s)
+      steps_s.push_back(std::abs(*samples[rows[i]].time_s - *samples[rows[i - 1]].time_s));
+  return steps_s.empty() ? HUGE_VAL : median(steps_s);
+}
+
 }  // namespace
 
 void match_by_time(const std::vector<Sample>& samples, const RowGroup& group, const SheetTimes& times,
@@ -65,6 +76,15 @@ void match_by_time(const std::vector<Sample>& samples, const RowGroup& group, co
   std::vector<Stretch> stretches = stretches_of(group, times, options, task, matches);
   std::erase_if(stretches, [](const Stretch& stretch) { return stretch.start_s == stretch.end_s; });
   std::ranges::stable_sort(stretches, {}, &Stretch::start_s);
+  if (stretches.empty()) return;
+  std::vector<double> lengths_s;
+  lengths_s.reserve(stretches.size());
+  for (const Stretch& stretch : stretches) lengths_s.push_back(stretch.end_s - stretch.start_s);
+  const double length_s = median(lengths_s);
+  // With one sample to an assay there is nothing to average, and one with the assay's own stamp is its.
+  const bool one_each = usual_step_s(samples, group.samples) > length_s * 3 / 4;
+  const bool stamped_at_end = times.start == nullptr && (task == Task::regression || options.interval_s);
+  const double early_s = one_each && stamped_at_end ? kRoundingS : 0;
   double latest_s = -HUGE_VAL;
   for (const std::size_t i : group.samples) {
     if (!samples[i].time_s) continue;
@@ -72,15 +92,12 @@ void match_by_time(const std::vector<Sample>& samples, const RowGroup& group, co
       throw std::runtime_error(fmt::format(
           "{}: time starts again at {}, so times alone are ambiguous: add a column that names the clip",
           matches.origin, samples[i].source));
-    const double sampled_s = *samples[i].time_s + options.lag_s;
+    const double sampled_s = *samples[i].time_s + options.lag_s.value_or(0) - early_s;
     const auto after = std::ranges::upper_bound(stretches, sampled_s, {}, &Stretch::start_s);
     if (after != stretches.begin() && sampled_s < std::prev(after)->end_s)
       matches.entry_of[i] = std::prev(after)->row;
   }
-  if (task == Task::classification || stretches.empty()) return;
-  std::vector<double> lengths_s;
-  for (const Stretch& stretch : stretches) lengths_s.push_back(stretch.end_s - stretch.start_s);
-  matches.window_s = median(lengths_s);
+  if (task == Task::regression && !one_each) matches.window_s = length_s;
 }
 
 }  // namespace oreflow::core

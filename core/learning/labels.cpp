@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace oreflow::core {
 namespace {
@@ -83,7 +84,8 @@ double Labels::position_of(const std::string& name) const {
   return static_cast<double>(std::ranges::find(classes, lower_case(name), lower_case) - classes.begin());
 }
 
-Matches match_folders(const std::vector<Sample>& samples, const std::string& target) {
+Matches match_folders(const std::vector<Sample>& samples, const std::string& target, const std::string& input,
+                      const std::vector<std::string>& known) {
   Matches matches{.origin = "the input's folder names", .target = target.empty() ? "class" : target};
   std::map<std::string, std::size_t> entries;
   for (const Sample& sample : samples) {
@@ -94,7 +96,17 @@ Matches match_folders(const std::vector<Sample>& samples, const std::string& tar
       matches.values.emplace_back(folder);
     matches.entry_of.push_back(unlabelled ? Matches::kNone : entries[folder]);
   }
-  if (entries.empty())
+  const auto is_known = [&](const std::string& name) {
+    return std::ranges::count(known, lower_case(name), lower_case) > 0;
+  };
+  if (std::ranges::none_of(entries, [&](const auto& entry) { return is_known(entry.first); })) {
+    for (const std::filesystem::path& folder : std::filesystem::absolute(input).lexically_normal()) {
+      if (!is_known(folder)) continue;
+      matches.values = {Cell(folder.string())};
+      matches.entry_of.assign(samples.size(), 0);
+    }
+  }
+  if (matches.values.empty())
     throw std::runtime_error(
         "there are no labels: put the frames of each class in a folder named after it, or give --labels");
   return matches;
@@ -147,7 +159,10 @@ std::string usual_target(const std::vector<std::string>& columns, const std::str
   return "";
 }
 
-Task likely_task(const Matches& matches) {
+Task likely_task(const Matches& matches, Task rather) {
+  if (rather == Task::regression &&
+      std::ranges::all_of(matches.values, [](const Cell& cell) { return cell.empty() || number_in(cell); }))
+    return rather;
   std::set<double> numbers;
   for (const Cell& cell : matches.values) {
     if (cell.text() != nullptr) return Task::classification;

@@ -15,7 +15,7 @@ struct LabelOptions {
   std::string table;   // --labels
   std::string target;  // --target
   std::optional<Task> task;
-  double lag_s = 0;  // from when the froth is seen to when it is sampled
+  std::optional<double> lag_s;  // from when the froth is seen to when it is sampled
   std::optional<double> interval_s;
   TableReader::Options reading;
 };
@@ -46,7 +46,10 @@ struct Labels {
 };
 
 // The first-level folder of each sample is its class. Those in "unlabelled" or in no folder have none.
-Matches match_folders(const std::vector<Sample>& samples, const std::string& target);
+// Where none is one of the `known` classes, the nearest folder in the path of `input` that is labels them
+// all.
+Matches match_folders(const std::vector<Sample>& samples, const std::string& target, const std::string& input,
+                      const std::vector<std::string>& known);
 // From a column of the source's own record. `assays` names the other columns to keep.
 Matches match_record(const Track& track, const std::string& target, const std::set<std::string>& assays);
 // Makes one entry of each run of equal values, where most rows of a timed table repeat the row before.
@@ -54,8 +57,9 @@ void merge_repeated_assays(const std::vector<Sample>& samples, Matches& matches)
 
 // The first of `preferred` and then of the usual names that `columns` has; empty if none.
 std::string usual_target(const std::vector<std::string>& columns, const std::string& preferred);
-// For a graph that can do either: whole numbers with few values are classes.
-Task likely_task(const Matches& matches);
+// For a graph that can do either. Text is classes. Numbers are estimated where the graph would `rather`;
+// otherwise a few whole ones are classes too.
+Task likely_task(const Matches& matches, Task rather);
 // Throws where the values do not fit the task, or no sample has one.
 Labels make_labels(const Matches& matches, Task task);
 

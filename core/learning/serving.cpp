@@ -100,7 +100,12 @@ Candidate candidate_for(const Model& model, const Document& document, Environmen
 Graph serving_graph(const Model& model, const Document& document, Environment& environment, Errors& errors) {
   const Candidate candidate = candidate_for(model, document, environment);
   Document served = candidate.document;
-  if (model.window_s) add_windows(candidate, *model.window_s, served);
+  if (model.window_s) {
+    add_windows(candidate, *model.window_s, served);
+    environment.log(LogLevel::info,
+                    fmt::format("the model averages over {} s, and gives nothing until a clip is that long",
+                                *model.window_s));
+  }
   Graph graph = check_graph(served, environment, errors, model.fitted);
   const auto predictor = std::ranges::find(graph.nodes, candidate.predictor().name, &GraphNode::name);
   for (const GraphNode& node : candidate.graph.nodes) predictor->caveat.inherit(node.caveat);

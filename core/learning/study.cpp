@@ -21,6 +21,23 @@ bool reads_table(const Plan& plan) {
   return plan.candidates[0].graph.nodes[0].outputs[0].type.name == Record::kPortType;
 }
 
+// A sheet and stamps that are read in different zones still match, hours apart.
+void warn_of_zones(const Plan& plan, const std::string& sheet_zone, const Log& log) {
+  const std::string& source = plan.candidates[0].graph.nodes[0].name;
+  const Setting* given = plan.candidates[0].document.nodes.find(source)->find("time_zone");
+  const std::string input_zone = given != nullptr ? given->text : "";
+  if (input_zone.empty() == sheet_zone.empty()) return;
+  log(LogLevel::warning,
+      input_zone.empty()
+          ? fmt::format(
+                "local times of the input are read in this machine's zone: if they are in the labels', "
+                "add --set {}.time_zone={}",
+                source, sheet_zone)
+          : "local times of the labels are read in this machine's zone: if they are in the input's, add "
+            "--time-zone " +
+                input_zone);
+}
+
 // The samples of each entry that has a value, in the order of their first.
 std::vector<Rows> intervals_of(const Matches& matches) {
   std::vector<Rows> intervals;
@@ -89,8 +106,10 @@ Study::Study(std::vector<Plan> all_plans, const StudyOptions& given, Environment
   const std::shared_ptr<const Measured> measured = measurer.measure(first.candidates[0]);
   if (sheet) {
     matches_ = sheet->entries();
+    if (measured->samples[0].wall_clock)
+      warn_of_zones(first, options.labels.reading.time_zone, environment.log);
   } else if (own_column.empty()) {
-    matches_ = match_folders(measured->samples, options.labels.target);
+    matches_ = match_folders(measured->samples, options.labels.target, options.input, options.known_classes);
   } else {
     const Track& track =
         measured->tracks.at(first.candidates[0].address(*first.candidates[0].source_record()));
@@ -103,7 +122,8 @@ Study::Study(std::vector<Plan> all_plans, const StudyOptions& given, Environment
   if (sheet) matches_ = sheet->match(measured->samples, task);
   if (!sheet && reads_table(first) && task == Task::regression)
     merge_repeated_assays(measured->samples, matches_);
-  if (!sheet && options.labels.lag_s != 0) shift_by_lag(measured->samples, options.labels.lag_s, matches_);
+  if (const double lag_s = options.labels.lag_s.value_or(0); !sheet && lag_s != 0)
+    shift_by_lag(measured->samples, lag_s, matches_);
   label_rows(task);
 
   for (const Plan& plan : plans) {
@@ -125,10 +145,11 @@ std::string Study::source_target() const {
   for (const std::string& spelling : {name, "table_" + name})
     if (std::ranges::count(columns, spelling) > 0) return spelling;
   if (given.empty() && !reads_table(plan)) return "";
-  throw SettingError({"--target"},
-                     given.empty()
-                         ? "say which column to learn" + suggestion("", {columns.rbegin(), columns.rend()})
-                         : fmt::format("the input has no column '{}'{}", given, suggestion(given, columns)));
+  const std::string& wanted = given.empty() ? plan.target : given;
+  throw SettingError(
+      {"--target"}, wanted.empty()
+                        ? "say which column to learn" + suggestion("", {columns.rbegin(), columns.rend()})
+                        : fmt::format("the input has no column '{}'{}", wanted, suggestion(wanted, columns)));
 }
 
 Task Study::choose_task(const Matches& entries) const {
@@ -137,7 +158,10 @@ Task Study::choose_task(const Matches& entries) const {
       return std::ranges::count(plan.candidates, task, &Candidate::task) > 0;
     });
   };
-  const Task wanted = options.labels.task.value_or(likely_task(entries));
+  const bool estimator = std::ranges::any_of(
+      plans, [](const Plan& plan) { return plan.candidates[0].task() == Task::regression; });
+  const Task wanted =
+      options.labels.task.value_or(likely_task(entries, estimator ? Task::regression : Task::classification));
   const Task other = wanted == Task::classification ? Task::regression : Task::classification;
   if (all_can(wanted) && all_can(other) && !options.labels.task && wanted == Task::classification &&
       std::ranges::none_of(entries.values, [](const Cell& cell) { return cell.text() != nullptr; }))

@@ -9,6 +9,7 @@ namespace oreflow::core {
 struct StudyOptions {
   std::string input;  // as the user named it
   LabelOptions labels;
+  std::vector<std::string> known_classes;  // of a saved model
   Split split = Split::automatic;
   std::optional<int> folds;
   int threads = 1;

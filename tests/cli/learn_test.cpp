@@ -129,10 +129,26 @@ TEST_F(Learning, CompositesWithALagAreAveragedAndTheWindowIsAppliedLive) {
   EXPECT_LT(scores(arguments)["r2"], 0.95);
 
   succeed("oreflow train " + arguments + " --lag 20min --model model");
+  EXPECT_GT(scores("rows.yaml --labels lab.csv --model model")["r2"], 0.99) << "the lag is the model's";
   write("new.csv", "time,x\n2026-04-20 00:00:00,4\n2026-04-20 00:30:00,-2\n2026-04-20 01:00:00,9\n");
   const auto rows = csv_rows(succeed("oreflow run rows.yaml --model model --input new.csv"));
   ASSERT_EQ(rows.size(), 1);
   EXPECT_NEAR(std::stod(rows[0].at("estimate")), 12, 0.1);
+}
+
+TEST_F(Learning, ARowWithTheStampOfAnAssayIsThatAssays) {
+  std::string features = "time,x\n";
+  std::string sheet = "time,ash\n";
+  for (int hour = 0; hour < 20; ++hour) {
+    const double level = noise();
+    features += fmt::format("2026-03-14 {:02}:00:00,{}\n", hour, level);
+    sheet += fmt::format("2026-03-14 {:02}:00:00,{}\n", hour, 10 + level);
+  }
+  write("rows.csv", features);
+  write("lab.csv", sheet);
+  succeed("oreflow train rows.yaml --set model.type=regress.ridge --labels lab.csv --model model");
+  EXPECT_GT(json::parse(read("model/model.json"))["scores"]["r2"], 0.98);
+  EXPECT_EQ(csv_rows(succeed("oreflow run rows.yaml --model model")).size(), 20);
 }
 
 TEST_F(Learning, AValueRepeatedUntilTheNextAssayIsOneAssay) {
@@ -165,12 +181,59 @@ TEST_F(Learning, TakesLabelsFromFoldersOrFromASheetAndCountsWhatItLeavesOut) {
   write("files.csv", "shade,file\ndark,0.pgm\n");
   refuse("oreflow eval frames.yaml --input in --labels files.csv", 1,
          "could be dark/dark0/0.pgm or dark/dark1/0.pgm");
+  write("paths.csv", "name,path,ash\n0.pgm,dark0/0.pgm,1\n0.pgm,dark1/0.pgm,2\n0.pgm,pale0/0.pgm,9\n");
+  EXPECT_EQ(
+      scores("frames.yaml --input in --labels paths.csv --target ash --set model.type=regress.ridge")["rows"],
+      3);
   write("other.csv", "clip,ash\nwest,1\neast,2\n");
   refuse("oreflow eval frames.yaml --input in --labels other.csv", 1, "match no frames");
   write("bare.csv", "file,ash\n0.pgm,1\n");
   refuse("oreflow eval frames.yaml --input in --labels bare.csv", 1, "bare.csv:2: '0.pgm' could be");
   write("dates.csv", "time,ash\n03/04/2026 10:00,1\n03/04/2026 11:00,2\n");
   refuse("oreflow eval frames.yaml --input in --labels dates.csv", 1, "03/04/2026");
+}
+
+TEST_F(Learning, ASheetMayLabelPartsOfEachClipByFrameOrBySeconds) {
+  write_frames({{"dark", {20, 20, 20}}, {"pale", {100, 100, 100}}});
+  std::string frames = "clip,frame,state\n";
+  std::string seconds = "clip,start,end,state\n";
+  for (const std::string shade : {"dark", "pale"}) {
+    for (int clip = 0; clip < 3; ++clip) {
+      frames += fmt::format("{0}{1},0,{0}\n{0}{1},1,{0}\n", shade, clip);
+      seconds += fmt::format("{0}{1},1,2,{0}\n", shade, clip);
+    }
+  }
+  write("frames.csv", frames);
+  write("seconds.csv", seconds);
+  const json by_frame = scores("frames.yaml --input in --labels frames.csv");
+  EXPECT_EQ(by_frame["rows"], 12);
+  EXPECT_EQ(by_frame["accuracy"], 1);
+  EXPECT_EQ(scores("frames.yaml --input in --labels seconds.csv --set camera.fps=1")["rows"], 6);
+  write("twice.csv", "frame,state\n0,dark\n0,pale\n");
+  refuse("oreflow eval frames.yaml --input in --labels twice.csv", 1, "gives the same frames another state");
+}
+
+TEST_F(Learning, ASavedModelIsScoredOnOneOfItsClassesButNotOnNoneOfThem) {
+  write_frames({{"dark", {20, 24, 28}}, {"pale", {100, 104, 108}}});
+  succeed("oreflow train frames.yaml --input in --model model; mkdir other; cp -r in/pale other/white");
+  EXPECT_EQ(scores("frames.yaml --input in/pale --model model")["confusion"][0][0], 6);
+  EXPECT_EQ(scores("frames.yaml --input in/dark/dark1/0.pgm --model model")["accuracy"], 1);
+  refuse("oreflow eval frames.yaml --input other --model model", 1, "it learned dark, pale, not white");
+}
+
+TEST_F(Learning, TheMajorityRivalScoresTheShareOfTheCommonestClass) {
+  write_frames({{"dark", {20, 24, 28}}, {"grey", {60, 64, 68, 72}}, {"pale", {100, 104, 108}}});
+  EXPECT_EQ(scores("frames.yaml --input in")["rivals"]["majority class"]["accuracy"], 0.4);
+}
+
+TEST_F(Learning, AGraphThatEstimatesTakesWholeNumbersAsNumbers) {
+  write_frames({{"1", {20, 24, 28}}, {"2", {100, 104, 108}}});
+  write("either.yaml",
+        "oreflow: 1\ninclude: frames.yaml\nlearn: {search: {model.type: [regress.ridge, classify.lda]}}");
+  write("grades.csv", "folder,grade\n1,1\n2,2\n");
+  EXPECT_GT(scores("either.yaml --input in --labels grades.csv").value("r2", 0.0), 0.9);
+  EXPECT_GT(scores("either.yaml --input in").value("r2", 0.0), 0.9);
+  EXPECT_EQ(scores("either.yaml --input in --task classify")["accuracy"], 1);
 }
 
 TEST_F(Learning, NamesWhatIsWrongWithTheData) {

@@ -58,6 +58,15 @@ TEST(Folds, AreBlockedWithinEachClassOfATable) {
   EXPECT_EQ(data.folds(5).test(data.rows(), 1, data.labels), (Rows{2, 3, 12, 13, 22, 23}));
 }
 
+TEST(Folds, InTimeKeepTheirGapWhereEachAssayIsAClip) {
+  Case data{.labels = {.task = Task::regression}};
+  for (int row = 0; row < 40; ++row) data.add(row, row % 7, row * 3600.0);
+  for (Sample& sample : data.measured.samples) sample.wall_clock = true;
+  Rows expected = data.rows();
+  std::erase_if(expected, [](std::size_t row) { return row >= 9 && row <= 20; });
+  EXPECT_EQ(data.folds(4).training(data.rows(), 1, data.measured), expected);
+}
+
 TEST(Folds, InTimeShareNoWindow) {
   for (const std::size_t samples : {0, 30}) {
     Case data{.measured = {.lookback_samples = samples, .lookback_s = samples > 0 ? 0.0 : 15.0},
