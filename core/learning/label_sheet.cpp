@@ -176,9 +176,11 @@ Matches LabelSheet::match(const std::vector<Sample>& samples, Task task) const {
   const bool names_suffice =
       named && !(on_clock && timed.times.start != nullptr && !samples[0].wall_clock) &&
       std::ranges::all_of(groups, [](const RowGroup& group) { return group.rows.size() == 1; });
+  // In a sheet that sink.table has converted, `frame` only counts the rows.
+  const bool clock_decides = !named && on_clock && samples[0].wall_clock;
   if (!named) groups.push_back({all_rows(samples.size()), all_rows(table_.lines.size())});
 
-  if (!names_suffice && frames != nullptr && frames->kind == Kind::number) {
+  if (!names_suffice && !clock_decides && frames != nullptr && frames->kind == Kind::number) {
     for (const RowGroup& group : groups_by_frame(groups, frames->numbers)) match_whole(group, matches);
   } else if (!names_suffice && timed.first != nullptr && (!named || on_clock)) {
     for (const RowGroup& group : groups) match_by_time(samples, group, timed.times, options_, task, matches);

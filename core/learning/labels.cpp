@@ -32,7 +32,7 @@ std::vector<double> as_numbers(const Matches& matches, const std::set<std::size_
     const auto number = number_in(matches.values[entry]);
     if (!number)
       throw std::runtime_error(
-          fmt::format("this graph estimates a number, but {} gives '{}': name a column of numbers with "
+          fmt::format("this graph estimates a number, not '{1}' as in {0}: name a column of numbers with "
                       "--labels and --target",
                       matches.origin, class_name(matches.values[entry])));
     numbers[entry] = *number;

@@ -138,11 +138,11 @@ TEST_F(Learning, CompositesWithALagAreAveragedAndTheWindowIsAppliedLive) {
 
 TEST_F(Learning, ARowWithTheStampOfAnAssayIsThatAssays) {
   std::string features = "time,x\n";
-  std::string sheet = "time,ash\n";
+  std::string sheet = "frame,time,ash\n";
   for (int hour = 0; hour < 20; ++hour) {
     const double level = noise();
     features += fmt::format("2026-03-14 {:02}:00:00,{}\n", hour, level);
-    sheet += fmt::format("2026-03-14 {:02}:00:00,{}\n", hour, 10 + level);
+    sheet += fmt::format("{},2026-03-14 {:02}:00:00,{}\n", 100 + hour, hour, 10 + level);
   }
   write("rows.csv", features);
   write("lab.csv", sheet);
