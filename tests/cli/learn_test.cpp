@@ -66,7 +66,8 @@ TEST_F(Learning, FoldsByClipAreNotFooledByNearCopies) {
   // Each clip has a value of its own, and neighbouring values belong to different classes.
   std::string table = "clip,x,state\n";
   for (int row = 0; row < 200; ++row)
-    table += fmt::format("c{},{},{}\n", row / 10, row / 10 + noise() / 100, row / 10 % 2 == 0 ? "a" : "b");
+    table += fmt::format("c{},{},{}\n", row / 10, std::floor(row / 10.0) + noise() / 100,
+                         row / 10 % 2 == 0 ? "a" : "b");
   write("rows.csv", table);
   const json result = scores("rows.yaml --set model.type=classify.knn");
   EXPECT_EQ(result["method"], "5 folds by clip");
