@@ -4,6 +4,10 @@ target_include_directories(oreflow_core PUBLIC .)
 target_link_libraries(oreflow_core
   PUBLIC oreflow::sdk fmt::fmt Threads::Threads
   PRIVATE Boost::filesystem TBB::tbb ${CMAKE_DL_LIBS})
+if(OREFLOW_SANITIZE)
+  # TBB 2021.8's graph_task::destruct_and_deallocate casts a task after destroying it.
+  set_source_files_properties(runtime/flow.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
+endif()
 
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 file(GLOB learning_sources CONFIGURE_DEPENDS learning/*.cpp)

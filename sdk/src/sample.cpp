@@ -16,7 +16,7 @@ void Verdict::lower(Quality to, std::string_view why) {
   while (!why.empty()) {
     const std::string_view cause = why.substr(0, why.find(separator));
     why.remove_prefix(std::min(why.size(), cause.size() + separator.size()));
-    const std::string known = separator + reason + separator;
+    const std::string known = std::string(separator).append(reason).append(separator);
     if (known.find(std::string(separator).append(cause).append(separator)) != std::string::npos) continue;
     reason.append(reason.empty() ? "" : separator).append(cause);
   }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <opencv2/imgcodecs.hpp>
 
@@ -38,7 +40,8 @@ TEST_F(Running, GivesTheSameBytesOnAnyThreads) {
     const std::string one = succeed("oreflow run monitor --threads 1 --input " + input);
     EXPECT_GT(std::ranges::count(one, '\n'), 24);
     for (const std::string threads : {"2", "8"})
-      EXPECT_TRUE(succeed("oreflow run monitor --threads " + threads + " --input " + input) == one) << input;
+      EXPECT_TRUE(succeed(fmt::format("oreflow run monitor --threads {} --input {}", threads, input)) == one)
+          << input;
   }
 }
 

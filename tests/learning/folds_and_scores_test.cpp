@@ -98,6 +98,20 @@ TEST(Scores, F1IsTheHarmonicMeanOfTheMacroMeans) {
   EXPECT_EQ(scores.confusion[0][1], 2);
 }
 
+// Tables 5 to 7 of the MRMR-SSGMM paper, for its SVM.
+TEST(Scores, MatchAPublishedAccuracyAndMacroRecall) {
+  const std::vector<int> tested{54, 51, 41, 44, 34};
+  const std::vector<int> right{51, 48, 36, 44, 29};
+  std::vector<Prediction> predictions;
+  for (int label = 0; label < 5; ++label)
+    for (int row = 0; row < tested[label]; ++row)
+      predictions.push_back(
+          {.truth = 1.0 * label, .predicted = 1.0 * (row < right[label] ? label : (label + 1) % 5)});
+  const Scores scores = score(predictions, Task::classification, 5);
+  EXPECT_NEAR(scores.accuracy, 0.9286, 5e-5);
+  EXPECT_NEAR(scores.macro_recall, 0.9233, 5e-5);
+}
+
 TEST(Scores, OfNumbersFollowTheirFormulas) {
   const Scores scores = score(pairs({1, 2, 3, 6}, {2, 2, 1, 6}), Task::regression, 0);
   EXPECT_DOUBLE_EQ(scores.rmse, std::sqrt(5.0 / 4));
