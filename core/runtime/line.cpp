@@ -136,9 +136,14 @@ void Line::judge() {
   }
 }
 
-void Line::give_up(const std::string& why) {
-  const bool has_rows = !failed_ && report().samples > 0;
-  fail(why);
+void Line::cancel() { finish_nodes(false); }
+
+void Line::give_up() {
+  const bool has_rows = !failed_.exchange(true) && report().samples > 0;
+  // No call begins from now on. Those that are merely under way get time to return.
+  constexpr std::chrono::milliseconds kGrace(200);
+  std::this_thread::sleep_for(kGrace);
+  fail(stuck_node() + ": did not return in time");
   finish_nodes(has_rows);
 }
 
@@ -164,9 +169,17 @@ int Line::calls_since(std::size_t node, Clock::time_point moment) const {
 }
 
 std::string Line::stuck_node() const {
-  for (std::size_t i = 0; i < graph_.nodes.size(); ++i)
-    if (calls_since(i, Clock::now()) > 0) return graph_.nodes[i].name;
-  return graph_.nodes[0].name;
+  std::size_t longest = 0;
+  Clock::rep earliest = Clock::now().time_since_epoch().count();
+  for (const Slot& slot : flow_.slots()) {
+    for (std::size_t i = 0; i < graph_.nodes.size(); ++i) {
+      const Clock::rep since = slot.steps[i].running_since.load(std::memory_order_acquire);
+      if (since == 0 || since >= earliest) continue;
+      earliest = since;
+      longest = i;
+    }
+  }
+  return graph_.nodes[longest].name;
 }
 
 Line::Tap Line::tap(Port port, Listener listener) {

@@ -35,13 +35,15 @@ class Line {
   // Feeds the graph until the source ends, the line fails or `stop` is called; then finishes the nodes.
   void run();
   void stop() { stop_.request_stop(); }
-  // For a line that never ran or will not drain: finishes the nodes that are not stuck.
-  void give_up(const std::string& why);
+  // In place of `run`: finishes the nodes that have started.
+  void cancel();
+  // For a line that will not drain: fails it, and finishes the nodes that are not stuck.
+  void give_up();
 
   // The listener is called on a worker, in the order of the samples, and must be quick.
   [[nodiscard]] Tap tap(Port port, Listener listener);
   LineReport report() const;
-  // Of a line that does not end: a node that is running, or else the source.
+  // Of a line that does not end: the node that has been running longest, or else the source.
   std::string stuck_node() const;
 
  private:

@@ -1,7 +1,5 @@
 #include "runtime/run.hpp"
 
-#include <oreflow/errors.hpp>
-
 namespace oreflow::core {
 namespace {
 
@@ -34,7 +32,7 @@ void Run::start() {
     for (Line& line : lines_) line.start_source();
     for (Line& line : lines_) line.start_other_nodes();
   } catch (...) {
-    for (Line& line : lines_) line.give_up(current_error());
+    for (Line& line : lines_) line.cancel();
     throw;
   }
   const std::scoped_lock lock(mutex_);
@@ -64,7 +62,7 @@ void Run::stop() {
 
 void Run::give_up() {
   const std::scoped_lock lock(mutex_);
-  for (const std::size_t i : running_) lines_[i].give_up(lines_[i].stuck_node() + ": did not return in time");
+  for (const std::size_t i : running_) lines_[i].give_up();
 }
 
 std::vector<LineReport> Run::reports() const {
