@@ -38,15 +38,14 @@ std::vector<core::Document> Installation::documents(const Arguments& arguments, 
 core::Plant Installation::check(const Arguments& arguments, bool to_run) {
   core::Errors errors;
   std::vector<core::Graph> lines;
-  bool any_learns = false;
+  std::optional<core::Model> model;  // read once, for the first line that needs it
   for (const core::Document& document : documents(arguments, errors)) {
     core::Graph& graph = lines.emplace_back(core::check_graph(document, environment, errors));
     const auto learner = std::ranges::find_if(graph.nodes, &core::GraphNode::trainable);
     if (learner == graph.nodes.end() || !errors.empty()) continue;
-    any_learns = true;
-    if (!arguments.model.empty())
-      core::serving_graph(core::load_model(arguments.model), document, environment, errors)
-          .nodes.swap(graph.nodes);
+    if (!model && !arguments.model.empty()) model = core::load_model(arguments.model);
+    if (model)
+      core::serving_graph(*model, document, environment, errors).nodes.swap(graph.nodes);
     else if (to_run)
       errors.emplace_back(
           learner->where,
@@ -55,7 +54,7 @@ core::Plant Installation::check(const Arguments& arguments, bool to_run) {
     else
       core::Plan(document, environment, errors);
   }
-  if (errors.empty() && !any_learns && !arguments.model.empty())
+  if (errors.empty() && !model && !arguments.model.empty())
     throw UsageError("--model is given, but no node of the graph is trainable");
   core::Plant plant = core::join_lines(std::move(lines), to_run, environment, errors);
   core::throw_if_any(errors);

@@ -113,6 +113,23 @@ Evaluation heading(const Study& study, std::string method) {
           .method = std::move(method)};
 }
 
+// By fold. A fold's own majority is the class that its test rows are short of, which makes too weak a
+// rival, so classes get the majority of all scored rows.
+std::vector<double> trivial_answers(const Labels& labels, const Measured& measured, const Folds& folds,
+                                    const std::vector<Prediction>& predictions) {
+  std::vector<double> answers(folds.count);
+  if (labels.task == Task::classification) {
+    Rows scored(predictions.size());
+    std::ranges::transform(predictions, scored.begin(), &Prediction::row);
+    std::ranges::fill(answers, trivial_answer(labels, scored));
+    return answers;
+  }
+  const Rows rows = all_rows(labels.truth.size());
+  for (int fold = 0; fold < folds.count; ++fold)
+    answers[fold] = trivial_answer(labels, folds.training(rows, fold, measured));
+  return answers;
+}
+
 GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& folds, bool for_report) {
   const std::vector<Pipeline>& candidates = study.pipelines[plan];
   const Labels& labels = study.labels;
@@ -127,17 +144,9 @@ GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& fo
       runs.push_back(cross_validate(candidates, labels, rows, folds, run));
     if (for_report) whole = search_and_fit(candidates, labels, rows, folds.split);
   });
-  std::vector<double> trivial;
-  trivial.reserve(folds.count);
-  // A fold's own majority is the class that its test rows are short of, which makes too weak a rival.
-  Rows scored;
-  scored.reserve(runs[0].predictions.size());
-  for (const Prediction& prediction : runs[0].predictions) scored.push_back(prediction.row);
-  for (int fold = 0; fold < folds.count; ++fold)
-    trivial.push_back(trivial_answer(labels, labels.task == Task::classification
-                                                 ? scored
-                                                 : folds.training(rows, fold, candidates[0].measured())));
-  GraphVerdict verdict = verdict_on(study, candidates[0], runs[0].predictions, trivial);
+  GraphVerdict verdict =
+      verdict_on(study, candidates[0], runs[0].predictions,
+                 trivial_answers(labels, candidates[0].measured(), folds, runs[0].predictions));
   std::vector<Scores> scores;
   scores.reserve(runs.size());
   for (const Validation& run : runs)
@@ -148,8 +157,7 @@ GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& fo
 
   warn_of_rivals(labels.task, verdict);
   for (const std::string& column : dropped) verdict.warnings.push_back(column + ", and was left out");
-  const bool frames = candidates[0].candidate().graph.nodes[0].outputs[0].type.name != Record::kPortType;
-  if (frames && folds.split == Split::blocks)
+  if (!candidates[0].candidate().reads_table() && folds.split == Split::blocks)
     verdict.warnings.emplace_back(
         "the test frames come from the same clips as the training frames, which flatters: record more clips");
   if (for_report) add_report_details(study, plan, *whole.pipeline, whole.nodes, &folds, verdict);

@@ -105,7 +105,7 @@ std::shared_ptr<const Measured> Measurer::measure(const Candidate& candidate) {
   const std::string key = key_of(candidate, taps);
   if (measured_.contains(key)) return measured_[key];
   // A table is read faster than its copy would be.
-  const bool worth_caching = candidate.graph.nodes[0].outputs[0].type.name != Record::kPortType;
+  const bool worth_caching = !candidate.reads_table();
   std::optional<Measured> measured = worth_caching ? read_cached(key) : std::nullopt;
   if (measured) {
     environment_.log(LogLevel::info, fmt::format("{}: features of {} samples taken from the cache",

@@ -19,6 +19,7 @@ struct Candidate {
   const GraphNode& predictor() const { return graph.nodes[learning.back()]; }
   Task task() const { return *predictor().trainable()->predicts(); }
   std::string address(Port port) const { return graph.nodes[port.node].name + "." + graph.output(port).name; }
+  bool reads_table() const { return graph.nodes[0].outputs[0].type.name == Record::kPortType; }
   // The source's own record: a table's row, or a simulator's truth.
   std::optional<Port> source_record() const;
   // "model.c=10, model.gamma=0.1"

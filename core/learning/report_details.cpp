@@ -63,13 +63,19 @@ Candidate keeping(const Candidate& candidate, std::size_t count, Environment& en
   return fewer;
 }
 
+// Every count of a few features, or else doublings; then all of them.
+std::vector<std::size_t> counts_to_sweep(std::size_t all) {
+  std::vector<std::size_t> counts;
+  for (std::size_t count = 1; count < all; count += all <= kEveryCountUpTo ? 1 : count)
+    counts.push_back(count);
+  if (all > 0) counts.push_back(all);
+  return counts;
+}
+
 void add_sweep(Study& study, std::size_t plan, const Pipeline& pipeline, const Folds& folds,
                GraphVerdict& verdict) {
   const Labels& labels = study.labels;
-  const std::size_t all = verdict.features.size();
-  const std::size_t growth = all <= kEveryCountUpTo ? 0 : 1;
-  for (std::size_t count = 1; count <= all;
-       count = count == all ? all + 1 : std::min(all, count + std::max<std::size_t>(growth * count, 1))) {
+  for (const std::size_t count : counts_to_sweep(verdict.features.size())) {
     const Candidate fewer = keeping(pipeline.candidate(), count, study.environment);
     const Pipeline tried = study.pipeline_for(fewer, study.plans[plan]);
     fitting(study, [&] {

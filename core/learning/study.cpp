@@ -17,10 +17,6 @@ std::unique_ptr<TableReader> table_reader(const Plan& plan) {
   return reader;
 }
 
-bool reads_table(const Plan& plan) {
-  return plan.candidates[0].graph.nodes[0].outputs[0].type.name == Record::kPortType;
-}
-
 // A sheet and stamps that are read in different zones still match, hours apart.
 void warn_of_zones(const Plan& plan, const std::string& sheet_zone, const Log& log) {
   const std::string& source = plan.candidates[0].graph.nodes[0].name;
@@ -114,13 +110,13 @@ Study::Study(std::vector<Plan> all_plans, const StudyOptions& given, Environment
     const Track& track =
         measured->tracks.at(first.candidates[0].address(*first.candidates[0].source_record()));
     std::vector<std::string> assays =
-        reads_table(first) ? std::vector<std::string>() : names_of(track.columns);
+        first.candidates[0].reads_table() ? std::vector<std::string>() : names_of(track.columns);
     for (const Plan& plan : plans) assays.insert(assays.end(), plan.assays.begin(), plan.assays.end());
     matches_ = match_record(track, own_column, {assays.begin(), assays.end()});
   }
   const Task task = choose_task(matches_);
   if (sheet) matches_ = sheet->match(measured->samples, task);
-  if (!sheet && reads_table(first) && task == Task::regression)
+  if (!sheet && first.candidates[0].reads_table() && task == Task::regression)
     merge_repeated_assays(measured->samples, matches_);
   if (const double lag_s = options.labels.lag_s.value_or(0); !sheet && lag_s != 0)
     shift_by_lag(measured->samples, lag_s, matches_);
@@ -144,7 +140,7 @@ std::string Study::source_target() const {
   // A table's own `quality`, say, is renamed, as every row has a column of that name.
   for (const std::string& spelling : {name, "table_" + name})
     if (std::ranges::count(columns, spelling) > 0) return spelling;
-  if (given.empty() && !reads_table(plan)) return "";
+  if (given.empty() && !candidate.reads_table()) return "";
   const std::string& wanted = given.empty() ? plan.target : given;
   throw SettingError(
       {"--target"}, wanted.empty()
@@ -200,7 +196,7 @@ Pipeline Study::pipeline_for(const Candidate& candidate, const Plan& plan) {
 
   std::set<std::string> withheld(plan.assays.begin(), plan.assays.end());
   withheld.insert("window_samples");
-  if (const auto own = candidate.source_record(); own && reads_table(plan)) {
+  if (const auto own = candidate.source_record(); own && candidate.reads_table()) {
     withheld.insert(labels.target);
     for (const std::string& name : row_counters(measured->tracks.at(candidate.address(*own))))
       if (withheld.insert(name).second)
