@@ -11,6 +11,7 @@ FrothClip make_froth_clip(const FrothOptions& options, int index) {
   if (options.random_look) {
     froth = frothsim::random_froth(random);
     look = frothsim::random_look(random);
+    if (options.wide_look) frothsim::widen(froth, look, random);
   }
   std::string name;
   if (!options.states.empty()) {

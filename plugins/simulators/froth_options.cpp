@@ -148,7 +148,9 @@ FrothOptions parse_froth_uri(const std::string& uri) {
   options.size.height = query.number("height", 1, kLongestSide).value_or(options.size.height);
   options.fps = query.number("fps", 0.1, 1000.0).value_or(options.fps);
   options.live = query.flag("live");
-  options.random_look = query.choice("look", {"typical", "random"}) == "random";
+  const std::string look = query.choice("look", {"typical", "random", "wide"});
+  options.wide_look = look == "wide";
+  options.random_look = look == "random" || options.wide_look;
   options.states = read_states(query);
   options.vary = query.number("vary", 0.0, 3.0).value_or(options.states.empty() ? 0 : 1);
   options.clips =

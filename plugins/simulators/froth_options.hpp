@@ -16,6 +16,7 @@ struct FrothOptions {
   double fps = 25;
   bool live = false;
   bool random_look = false;
+  bool wide_look = false;  ///< a random look, taken further
   double vary = 0;
   std::vector<frothsim::State> states;  ///< taken in turn, clip by clip
   std::vector<std::pair<float frothsim::Froth::*, float>> pinned_froth;

@@ -171,11 +171,11 @@ Model::Cell Model::pack(const Layer& layer, cv::Point cell) {
   const bool uniform = layer.cell_px < 20 + 0.6 * froth_.size_px;
   Locality locality = locality_at(corner + side / 2, froth_, seed_);
   const auto darts_due = [&] {
-    if (finest) return static_cast<float>(kDarts);
+    if (finest) return kDarts * (1 - froth_.gaps);
     // Of the area that larger bubbles have left, this layer's share. Many darts miss in a crowd.
     const float left = share_below(2 * layer.radius, froth_, locality) + 1e-6F;
     const float share = 1 - share_below(2 * layer.radius / kLayerRatio, froth_, locality) / left;
-    return std::min<float>(kDarts, kBubblesToCover * share * (1 + 3 * share));
+    return std::min<float>(kDarts, kBubblesToCover * share * (1 + 3 * share * (1 - froth_.gaps)));
   };
   const int darts = uniform ? random_.count(darts_due()) : kDarts;
 

@@ -27,6 +27,8 @@ struct Froth {
   float speed_px = 6;           ///< per frame
   float direction_deg = 90;     ///< 0 is to the right, 90 down
   float shear = 1;              ///< 0: the froth moves as one rigid sheet, at a steady speed
+  float gaps = 0;               ///< share of the finest bubbles that are missing, so that pulp shows
+  float flooding = 0.3F;        ///< how far bubbles spread over the pulp past their outlines; above 0
 };
 
 /// A lamp, placed by where its highlight lies on a bubble of radius 1.
@@ -80,6 +82,7 @@ struct Look {
   float fringe_px = 0.2F;  ///< misregistration of red and blue
   float noise = 0.007F;
   float hood = 0;  ///< diameter of a round hood's opening over the frame's width; 0: no hood
+  float groove = 0.06F;  ///< how the groove along a wall widens with the bubble, in radii
 };
 
 /// An ellipse, bent and tapered along its axis, before its neighbours press on it.

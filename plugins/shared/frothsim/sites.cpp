@@ -55,13 +55,16 @@ void draw_material(Look& look, Random& random) {
   look.relief = random.uniform(0.05F, matte ? 0.2F : 0.4F);
 }
 
+float mean_radiance(const Look& look) {
+  return look.coat + look.haze + 0.9F * look.sheen * look.sheen_width * look.sheen_width;
+}
+
 void draw_camera(Look& look, Random& random) {
   look.vignette = random.uniform(0, 0.55F);
   look.light_slope = {random.within(0.22F), random.within(0.22F)};
   look.haze = random.chance(0.35F) ? random.uniform(0.02F, 0.17F) : 0;
   // An installer would set the exposure, more or less well.
-  const float mean = look.coat + look.haze + 0.9F * look.sheen * look.sheen_width * look.sheen_width;
-  look.light = random.uniform(0.4F, 0.75F) / mean;
+  look.light = random.uniform(0.4F, 0.75F) / mean_radiance(look);
   look.dark_tint = random_tint(random, random.chance(0.25F) ? 0.15F : 0.035F);
   look.bright_tint = random_tint(random, 0.035F);
   for (std::size_t c = 0; c < 3; ++c) {
@@ -75,6 +78,45 @@ void draw_camera(Look& look, Random& random) {
   look.shutter = random.uniform(0, 0.4F);
   look.fringe_px = random.within(0.3F);
   look.noise = random.log_uniform(0.002F, 0.02F);
+}
+
+/// Wet froth: rounder bubbles, and pulp where the finest would be.
+void loosen(Froth& froth, Look& look, Random& random) {
+  froth.gaps = 1 - random.log_uniform(0.01F, 0.25F);
+  froth.flooding = random.log_uniform(0.02F, 0.3F);
+  froth.fines *= random.uniform(0, 0.6F);
+  froth.squeeze = random.uniform(0.2F, 1.1F);
+  froth.elongation *= random.uniform(0, 1);
+  froth.alignment *= random.uniform(0, 1);
+  froth.patchiness *= random.uniform(0.2F, 1);
+  look.pulp = look.coat * (random.chance(0.8F) ? random.uniform(0.15F, 0.75F) : random.uniform(1.2F, 1.8F));
+}
+
+/// Evenly lit bubbles, told apart by their walls and not by their shading.
+void flatten(Look& look, Random& random) {
+  const float shading = random.uniform(0, 0.7F);
+  for (float* depth : {&look.relief, &look.shadow, &look.mush, &look.fine_glow, &look.rim_shade, &look.grain,
+                       &look.windows, &look.wrinkle})
+    *depth *= shading * random.uniform(0.3F, 1.4F);
+  look.film = look.coat * random.uniform(0.75F, 1);
+  look.sheen = look.coat * random.log_uniform(0.2F, 3);
+  look.sheen_width = random.log_uniform(0.15F, 0.6F);
+  look.glint *= random.uniform(0, 1);
+  look.crease = random.uniform(0.2F, 0.8F);
+  look.lamella = look.coat * (random.chance(0.25F) ? random.uniform(0.5F, 2) : random.uniform(-0.2F, 0));
+}
+
+/// Nearly bare films: dark and blotchy, with a small glint and wet, bright walls.
+void strip(Froth& froth, Look& look, Random& random) {
+  froth.size_px = random.log_uniform(60, 200);
+  froth.loading = random.uniform(0.4F, 0.8F);
+  froth.fines = random.uniform(0.2F, 0.6F);
+  froth.specks = random.log_uniform(0.5F, 4);
+  look.grain = random.log_uniform(0.02F, 0.09F);
+  look.film = look.coat * random.uniform(0.35F, 0.8F);
+  look.lamella = look.coat * random.uniform(0.2F, 2);
+  look.crease *= random.uniform(0, 1);
+  look.fine_glow = random.uniform(0.1F, 0.8F);
 }
 
 }  // namespace
@@ -106,6 +148,33 @@ Look random_look(Random& random) {
   draw_material(look, random);
   draw_camera(look, random);
   return look;
+}
+
+void widen(Froth& froth, Look& look, Random& random) {
+  const float exposed = look.light * mean_radiance(look);
+  froth.size_px = random.log_uniform(12, 240);
+  const float kind = random.uniform();
+  if (kind < 0.25F) strip(froth, look, random);
+  if (kind > 0.68F) flatten(look, random);
+  if (random.chance(kind > 0.68F ? 0.65F : 0.12F)) {
+    froth.size_px = random.log_uniform(11, 90);
+    loosen(froth, look, random);
+  }
+  froth.finest_px = std::max(5.F, std::sqrt(froth.size_px) * random.log_uniform(0.9F, 2.2F));
+  if (random.chance(0.3F)) look.mush = random.uniform(0.1F, 0.45F) * (kind > 0.68F ? 0.2F : 1);
+  if (random.chance(0.2F)) look.wrinkle *= 2;
+  const cv::Point2f aside{random.within(0.3F), random.within(0.3F)};
+  if (random.chance(0.4F))
+    for (Lamp& lamp : look.lamps) lamp = {lamp.x + aside.x, lamp.y + aside.y, lamp.power, lamp.stretch, lamp.angle_rad};
+  look.wall_px = random.log_uniform(0.7F, 2.2F);
+  look.groove = random.log_uniform(0.005F, 0.1F);
+  look.light = exposed * random.uniform(0.7F, 1.1F) / mean_radiance(look);
+  // Blur and noise can be added to a frame afterwards, but not taken away.
+  if (random.chance(0.6F)) {
+    look.blur_px = random.uniform(0.35F, 0.8F);
+    look.defocus_px = random.uniform(0.3F, 0.9F);
+    look.shutter *= 0.2F;
+  }
 }
 
 }  // namespace oreflow::frothsim

@@ -9,4 +9,7 @@ namespace oreflow::frothsim {
 Froth random_froth(Random& random);
 Look random_look(Random& random);
 
+/// Takes a random site further, past what is likely: wet froth with gaps, glassy films, poor cameras.
+void widen(Froth& froth, Look& look, Random& random);
+
 }  // namespace oreflow::frothsim

@@ -44,7 +44,7 @@ struct Dome {
 };
 
 /// The pulp is a level floor this far below the bubbles' outlines.
-float pulp_depth(const Froth& froth) { return 0.3F * froth.finest_px * froth.finest_px; }
+float pulp_depth(const Froth& froth) { return froth.flooding * froth.finest_px * froth.finest_px; }
 
 /// The pixels within `reach` radii of a bubble's centre, and some more.
 cv::Rect box_around(const Bubble& bubble, float reach) {
@@ -301,7 +301,7 @@ Finish finish_of(const Bubble& bubble, const Scene& scene) {
       .window_level = 6.2F * bald - 3.1F,
       .cracks = look.windows * std::clamp(3 * bald - 0.6F, 0.F, 0.8F) * random.uniform(0.2F, 1) * (1 - fine),
       .mottle = look.grain * (0.2F + 2.6F * bald),
-      .per_groove_px = 1 / (look.wall_px * (1.5F + 0.06F * bubble.radius))};
+      .per_groove_px = 1 / (look.wall_px * (1.5F + look.groove * bubble.radius))};
 }
 
 class Shader {
