@@ -81,7 +81,7 @@ struct Look {
   float shutter = 0.25F;   ///< share of the time between frames that the shutter is open
   float fringe_px = 0.2F;  ///< misregistration of red and blue
   float noise = 0.007F;
-  float hood = 0;  ///< diameter of a round hood's opening over the frame's width; 0: no hood
+  float hood = 0;        ///< diameter of a round hood's opening over the frame's width; 0: no hood
   float groove = 0.06F;  ///< how the groove along a wall widens with the bubble, in radii
 };
 

@@ -165,7 +165,8 @@ void widen(Froth& froth, Look& look, Random& random) {
   if (random.chance(0.2F)) look.wrinkle *= 2;
   const cv::Point2f aside{random.within(0.3F), random.within(0.3F)};
   if (random.chance(0.4F))
-    for (Lamp& lamp : look.lamps) lamp = {lamp.x + aside.x, lamp.y + aside.y, lamp.power, lamp.stretch, lamp.angle_rad};
+    for (Lamp& lamp : look.lamps)
+      lamp = {lamp.x + aside.x, lamp.y + aside.y, lamp.power, lamp.stretch, lamp.angle_rad};
   look.wall_px = random.log_uniform(0.7F, 2.2F);
   look.groove = random.log_uniform(0.005F, 0.1F);
   look.light = exposed * random.uniform(0.7F, 1.1F) / mean_radiance(look);
