@@ -12,7 +12,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(OREFLOW_PLUGIN_DIRECTORY ${PROJECT_BINARY_DIR}/lib/oreflow)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/oreflow)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/graphs ${PROJECT_BINARY_DIR}/share/oreflow/graphs SYMBOLIC)
+foreach(shipped graphs models)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${shipped} ${PROJECT_BINARY_DIR}/share/oreflow/${shipped} SYMBOLIC)
+endforeach()
 
 # Adds every folder below `parent` that has a CMakeLists.txt.
 function(add_subdirectories parent)

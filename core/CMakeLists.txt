@@ -24,4 +24,16 @@ target_link_libraries(oreflow_report PUBLIC oreflow::sdk fmt::fmt PRIVATE PkgCon
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(oreflow ${cli_sources})
 target_link_libraries(oreflow PRIVATE oreflow_learning oreflow_report Boost::program_options TBB::tbb)
+
+# oreflow_add_part(NAME library...): the current folder's sources as oreflow_NAME. The program takes all of
+# it, since attendants register themselves.
+function(oreflow_add_part name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(oreflow_${name} STATIC ${sources})
+  target_link_libraries(oreflow_${name} PUBLIC oreflow_core ${ARGN})
+  target_link_libraries(oreflow PRIVATE oreflow_${name})
+  set_property(TARGET oreflow PROPERTY LINK_LIBRARY_OVERRIDE_oreflow_${name} WHOLE_ARCHIVE)
+endfunction()
+add_subdirectories(.)
+
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS OREFLOW_VERSION="${PROJECT_VERSION}")

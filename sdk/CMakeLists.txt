@@ -4,7 +4,7 @@ add_library(oreflow_sdk SHARED ${sources})
 add_library(oreflow::sdk ALIAS oreflow_sdk)
 target_include_directories(oreflow_sdk PUBLIC include)
 target_compile_features(oreflow_sdk PUBLIC cxx_std_20)
-target_link_libraries(oreflow_sdk PUBLIC opencv::core PRIVATE opencv::imgproc fmt::fmt yaml-cpp)
+target_link_libraries(oreflow_sdk PUBLIC opencv::core PRIVATE opencv::imgproc fmt::fmt yaml-cpp ${CMAKE_DL_LIBS})
 
 # Static, to share the test program's own list of exports.
 add_library(oreflow_testing STATIC src/testing.cpp)

@@ -4,50 +4,48 @@
 #include <tbb/info.h>
 
 #include <boost/program_options.hpp>
+#include <oreflow/errors.hpp>
 #include <sstream>
+
+#include "cli/command.hpp"
 
 namespace oreflow::cli {
 namespace {
 
 namespace options = boost::program_options;
 
-struct Option {
-  const char* name;
-  const char* value;  // null for a switch
-  std::string commands;
-  const char* help;
-};
-
-const std::vector<Option> kOptions{
-    {"input", "URI", "run check train eval", "folder, image, video, table or sim:froth"},
-    {"output", "PATH", "run check", "where results go; - is standard output"},
-    {"model", "DIR", "run check train eval", "the model's folder"},
-    {"set", "[LINE:]KEY=VALUE", "run check train eval", "sets a graph parameter, or node.parameter"},
-    {"threads", "N", "run train eval", "nodes running at once (default: one per core)"},
-    {"labels", "TABLE", "train eval",
+const std::vector<Option> kSharedOptions{
+    {"input", "URI", "folder, image, video, table or sim:froth"},
+    {"output", "PATH", "where results go; - is standard output"},
+    {"model", "DIR", "the model's folder"},
+    {"set", "[LINE:]KEY=VALUE", "sets a graph parameter, or node.parameter"},
+    {"threads", "N", "nodes running at once (default: one per core)"},
+    {"labels", "TABLE",
      "CSV or xlsx whose rows name files, clips or times (default: folder names, or a column of the input)"},
-    {"target", "COLUMN", "train eval", "the column to learn"},
-    {"task", "KIND", "train eval", "classify or regress, for a graph that can do either"},
-    {"lag", "DURATION", "train eval", "from when froth is seen to when it is sampled: 90, 90s, 15min or 2h"},
-    {"interval", "DURATION", "train eval", "length of a composite (default: the usual time between assays)"},
-    {"sheet", "NAME", "train eval", "of the labels' workbook"},
-    {"date-order", "ORDER", "train eval", "dmy or mdy, for labels whose dates do not settle it"},
-    {"decimal", "MARK", "train eval", "point or comma, for labels whose numbers do not settle it"},
-    {"time-zone", "ZONE", "train eval",
-     "of the labels' times, such as Europe/Oslo (default: this machine's)"},
-    {"encoding", "NAME", "train eval", "of labels in a CSV file that is not Unicode (default: windows-1252)"},
-    {"folds", "N", "train eval", "of the cross-validation (default: the graph's, or 5)"},
-    {"split", "KIND", "train eval", "clip, time or blocks (default: what suits the data)"},
-    {"report", "FILE.html", "train eval", "writes a report"},
-    {"json", nullptr, "train eval", "prints the scores as one JSON object"},
-    {"refit", nullptr, "train", "trains --model again from its own recipe"},
-    {"markdown", nullptr, "nodes", "writes the reference page"},
+    {"target", "COLUMN", "the column to learn"},
+    {"task", "KIND", "classify or regress, for a graph that can do either"},
+    {"lag", "DURATION", "from when froth is seen to when it is sampled: 90, 90s, 15min or 2h"},
+    {"interval", "DURATION", "length of a composite (default: the usual time between assays)"},
+    {"sheet", "NAME", "of the labels' workbook"},
+    {"date-order", "ORDER", "dmy or mdy, for labels whose dates do not settle it"},
+    {"decimal", "MARK", "point or comma, for labels whose numbers do not settle it"},
+    {"time-zone", "ZONE", "of the labels' times, such as Europe/Oslo (default: this machine's)"},
+    {"encoding", "NAME", "of labels in a CSV file that is not Unicode (default: windows-1252)"},
+    {"folds", "N", "of the cross-validation (default: the graph's, or 5)"},
+    {"split", "KIND", "clip, time or blocks (default: what suits the data)"},
+    {"report", "FILE.html", "writes a report"},
+    {"json", nullptr, "prints the scores as one JSON object"},
+    {"state", "DIR", "the folder for history, logins and control sockets (default: ~/.local/state/oreflow)"},
 };
 
-options::options_description options_of(const std::string& command) {
+options::options_description options_of(const Command& command) {
+  std::vector<Option> all;
+  std::istringstream shared(command.shared_options);
+  for (std::string name; shared >> name;)
+    all.push_back(*std::ranges::find(kSharedOptions, name, &Option::name));
+  all.insert(all.end(), command.options.begin(), command.options.end());
   options::options_description own("Options", 110);
-  for (const Option& option : kOptions) {
-    if (option.commands.find(command) == std::string::npos) continue;
+  for (const Option& option : all) {
     if (option.value == nullptr)
       own.add_options()(option.name, option.help);
     else
@@ -58,73 +56,29 @@ options::options_description options_of(const std::string& command) {
   return own;
 }
 
-class Given {
- public:
-  Given(const std::string& command, const std::vector<std::string>& words) {
-    options::options_description all = options_of(command);
-    std::vector<std::string> known;
-    for (const auto& option : all.options()) known.push_back("--" + option->long_name());
-    all.add_options()("names", options::value<std::vector<std::string>>());
-    options::positional_options_description operands;
-    operands.add("names", -1);
-    try {
-      const int style =
-          options::command_line_style::default_style & ~options::command_line_style::allow_guessing;
-      options::store(options::command_line_parser(words).options(all).positional(operands).style(style).run(),
-                     values_);
-    } catch (const options::unknown_option& error) {
-      throw UsageError(error.what() + suggestion(error.get_option_name(), known));
-    } catch (const options::error& error) {
-      throw UsageError(error.what());
+Given read_words(const Command& command, const std::vector<std::string>& words) {
+  if (command.passes_words) return {{{"names", words}}};
+  options::options_description all = options_of(command);
+  std::vector<std::string> known;
+  for (const auto& option : all.options()) known.push_back("--" + option->long_name());
+  all.add_options()("names", options::value<std::vector<std::string>>());
+  options::positional_options_description operands;
+  operands.add("names", -1);
+  const int style = options::command_line_style::default_style & ~options::command_line_style::allow_guessing;
+  try {
+    Given given;
+    for (const options::option& option :
+         options::command_line_parser(words).options(all).positional(operands).style(style).run().options) {
+      std::vector<std::string>& values = given.values[option.string_key];
+      values.insert(values.end(), option.value.begin(), option.value.end());
     }
+    return given;
+  } catch (const options::unknown_option& error) {
+    throw UsageError(error.what() + suggestion(error.get_option_name(), known));
+  } catch (const options::error& error) {
+    throw UsageError(error.what());
   }
-
-  bool has(const std::string& name) const { return values_.count(name) > 0; }
-  std::vector<std::string> all(const std::string& name) const {
-    return has(name) ? values_[name].as<std::vector<std::string>>() : std::vector<std::string>();
-  }
-
-  std::string text(const std::string& name) const {
-    const std::vector<std::string> texts = all(name);
-    if (texts.size() > 1) throw UsageError(fmt::format("--{} is given twice", name));
-    if (has(name) && texts[0].empty()) throw UsageError(fmt::format("--{} is empty", name));
-    return has(name) ? texts[0] : "";
-  }
-
-  std::optional<int> count(const std::string& name, int least, int most) const {
-    if (!has(name)) return std::nullopt;
-    int number = 0;
-    read(Setting::scalar(text(name), {"--" + name}), number);
-    if (number < least || number > most)
-      throw UsageError(fmt::format("--{} must be from {} to {}", name, least, most));
-    return number;
-  }
-
-  std::optional<double> seconds(const std::string& name) const {
-    if (!has(name)) return std::nullopt;
-    const std::map<std::string, double> units{{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
-    const std::string written = text(name);
-    const std::size_t digits = std::min(written.find_first_not_of("0123456789."), written.size());
-    if (digits == 0 || !units.contains(written.substr(digits)))
-      throw UsageError(fmt::format("--{} takes a duration, such as 90s, 15min or 2h", name));
-    double number = 0;
-    read(Setting::scalar(written.substr(0, digits), {"--" + name}), number);
-    return number * units.at(written.substr(digits));
-  }
-
-  // The position of the word among the choices.
-  std::optional<std::size_t> choice(const std::string& name, const std::vector<std::string>& choices) const {
-    if (!has(name)) return std::nullopt;
-    const std::size_t position = std::ranges::find(choices, text(name)) - choices.begin();
-    if (position == choices.size())
-      throw UsageError(
-          fmt::format("--{}: unknown '{}'{}", name, text(name), suggestion(text(name), choices)));
-    return position;
-  }
-
- private:
-  options::variables_map values_;
-};
+}
 
 core::StudyOptions study_options(const Given& given) {
   core::StudyOptions study{.labels = {.table = given.text("labels"),
@@ -153,19 +107,17 @@ core::StudyOptions study_options(const Given& given) {
 }  // namespace
 
 Arguments parse_arguments(const std::string& command, const std::vector<std::string>& words) {
-  const Given given(command, words);
+  const Given given = read_words(find_command(command), words);
   constexpr int kMost = core::Scheduler::kMaxThreads;
   Arguments arguments{
       .words = words,
+      .given = given,
       .names = given.all("names"),
       .threads = given.count("threads", 1, kMost).value_or(std::min(tbb::info::default_concurrency(), kMost)),
       .model = given.text("model"),
       .report = given.text("report"),
       .study = study_options(given),
-      .json = given.has("json"),
-      .refit = given.has("refit"),
-      .markdown = given.has("markdown"),
-      .help = given.has("help")};
+      .json = given.has("json")};
   arguments.study.threads = arguments.threads;
   for (const std::string key : {"input", "output"})
     if (given.has(key))
@@ -176,7 +128,7 @@ Arguments parse_arguments(const std::string& command, const std::vector<std::str
 
 std::string options_help(const std::string& command) {
   std::ostringstream text;
-  text << options_of(command);
+  text << options_of(find_command(command));
   return text.str();
 }
 

@@ -1,17 +1,14 @@
 #pragma once
 
+#include "cli/given.hpp"
 #include "learning/study.hpp"
 
 namespace oreflow::cli {
 
-// Ends the program with status 2.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
 // The words after a command, read.
 struct Arguments {
   std::vector<std::string> words;
+  Given given;                     // every option, a command's own among them
   std::vector<std::string> names;  // graphs, or node types
   std::vector<core::Override> overrides;
   int threads = 1;
@@ -19,9 +16,6 @@ struct Arguments {
   std::string report;
   core::StudyOptions study;
   bool json = false;
-  bool refit = false;
-  bool markdown = false;
-  bool help = false;
 };
 
 // Both know the options that the named command takes.

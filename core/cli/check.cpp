@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 
 namespace oreflow::cli {
+namespace {
 
 ExitStatus check_command(const Arguments& arguments, Console& console) {
   Installation installation(console);
@@ -11,4 +12,12 @@ ExitStatus check_command(const Arguments& arguments, Console& console) {
   return kDone;
 }
 
+const Registered kCheck({.name = "check",
+                         .operands = "GRAPH...",
+                         .help = "list every error in the graphs, and run nothing",
+                         .group = Group::writing,
+                         .shared_options = "input output model set",
+                         .run = check_command});
+
+}  // namespace
 }  // namespace oreflow::cli

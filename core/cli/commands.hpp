@@ -1,16 +1,15 @@
 #pragma once
 
 #include "cli/arguments.hpp"
+#include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "graph/plant.hpp"
 
 namespace oreflow::cli {
 
-enum ExitStatus : int { kDone = 0, kFailed = 1, kWrongUsage = 2 };
-
 // The installed plugins and graphs: those beside the program, then those on OREFLOW_PLUGIN_PATH.
 struct Installation {
-  explicit Installation(Console& console);
+  explicit Installation(Console& console, core::StateFolder state = {});
 
   static std::vector<core::Document> documents(const Arguments& arguments, core::Errors& errors);
   // Throws GraphErrors unless the graphs are sound and, if they are to run, have their models.
@@ -22,11 +21,7 @@ struct Installation {
 };
 
 core::Folders graph_folders();
-
-ExitStatus run_command(const Arguments& arguments, Console& console);
-ExitStatus check_command(const Arguments& arguments, Console& console);
-ExitStatus train_command(const Arguments& arguments, Console& console);
-ExitStatus eval_command(const Arguments& arguments, Console& console);
-ExitStatus nodes_command(const Arguments& arguments, Console& console);
+// The one of --state, or else the default.
+core::StateFolder state_folder(const Arguments& arguments);
 
 }  // namespace oreflow::cli

@@ -23,10 +23,14 @@ core::Folders folders(const char* below_prefix) {
 
 core::Folders graph_folders() { return folders("share/oreflow/graphs"); }
 
-Installation::Installation(Console& console)
+core::StateFolder state_folder(const Arguments& arguments) {
+  return core::StateFolder(arguments.given.text("state"));
+}
+
+Installation::Installation(Console& console, core::StateFolder state)
     : console(console),
       registry(folders("lib/oreflow"), console.log()),
-      environment{registry, console.log()} {}
+      environment{registry, console.log(), std::move(state)} {}
 
 std::vector<core::Document> Installation::documents(const Arguments& arguments, core::Errors& errors) {
   if (arguments.names.empty())

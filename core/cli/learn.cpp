@@ -78,6 +78,8 @@ void publish(const core::Evaluation& evaluation, const Arguments& arguments, Con
   console.print("report: " + arguments.report);
 }
 
+ExitStatus train_command(const Arguments& arguments, Console& console);
+
 ExitStatus refit(const Arguments& arguments, Console& console) {
   if (!arguments.names.empty() || !arguments.overrides.empty())
     throw UsageError("--refit takes its graph and data from the model");
@@ -94,11 +96,9 @@ ExitStatus refit(const Arguments& arguments, Console& console) {
   return train_command(recipe, console);
 }
 
-}  // namespace
-
 ExitStatus train_command(const Arguments& arguments, Console& console) {
   if (arguments.model.empty()) throw UsageError("say with --model DIR where the model goes");
-  if (arguments.refit) return refit(arguments, console);
+  if (arguments.given.has("refit")) return refit(arguments, console);
   if (arguments.names.size() > 1) throw UsageError("train takes one graph; eval compares several");
   core::check_writable_folder(arguments.model);
   Installation installation(console);
@@ -133,4 +133,20 @@ ExitStatus eval_command(const Arguments& arguments, Console& console) {
   return kDone;
 }
 
+constexpr const char* kLearningOptions =
+    "input model set threads labels target task lag interval sheet date-order decimal time-zone encoding "
+    "folds split report json";
+const Registered kTrain({.name = "train",
+                         .operands = "GRAPH",
+                         .help = "score a graph on labelled data, then fit it and save the model",
+                         .shared_options = kLearningOptions,
+                         .options = {{"refit", nullptr, "trains --model again from its own recipe"}},
+                         .run = train_command});
+const Registered kEval({.name = "eval",
+                        .operands = "GRAPH...",
+                        .help = "rank graphs by cross-validation, or score a saved model",
+                        .shared_options = kLearningOptions,
+                        .run = eval_command});
+
+}  // namespace
 }  // namespace oreflow::cli

@@ -11,26 +11,17 @@
 namespace oreflow::cli {
 namespace {
 
-struct Command {
-  std::string name;
-  std::string operands;
-  std::string help;
-  ExitStatus (*run)(const Arguments&, Console&);
-};
-
-const std::vector<Command> kCommands{
-    {"run", "GRAPH...", "run graphs side by side, one plant line each", run_command},
-    {"check", "GRAPH...", "list every error in the graphs, and run nothing", check_command},
-    {"train", "GRAPH", "score a graph on labelled data, then fit it and save the model", train_command},
-    {"eval", "GRAPH...", "rank graphs by cross-validation, or score a saved model", eval_command},
-    {"nodes", "[TYPE]", "list the node types, or the ports, parameters and columns of one", nodes_command},
-};
-
 std::string usage() {
-  std::string text = "oreflow measures flotation froth from cameras and recordings.\n\nUsage:\n";
-  for (const Command& command : kCommands)
-    text += fmt::format("  oreflow {:16} {}\n", command.name + " " + command.operands, command.help);
-  text += "  oreflow COMMAND --help, oreflow --version\n\nGRAPH is a YAML file, or a shipped graph:";
+  std::string text = "oreflow measures flotation froth from cameras and recordings.\n";
+  constexpr std::array kHeadings{"Measuring and learning", "A running plant", "Writing graphs and plugins",
+                                 "Several machines"};
+  std::optional<Group> group;
+  for (const Command& command : commands()) {
+    if (std::exchange(group, command.group) != command.group)
+      text += fmt::format("\n{}:\n", kHeadings.at(static_cast<std::size_t>(command.group)));
+    text += fmt::format("  oreflow {:22} {}\n", command.name + " " + command.operands, command.help);
+  }
+  text += "\n  oreflow COMMAND --help, oreflow --version\n\nGRAPH is a YAML file, or a shipped graph:";
   std::string method;
   for (const std::string& name : core::shipped_graphs(graph_folders()))
     if (!name.starts_with(method + "-")) text += "\n  " + (method = name);
@@ -41,7 +32,7 @@ std::string usage() {
 
 ExitStatus run(const Command& command, const std::vector<std::string>& words, Console& console) {
   const Arguments arguments = parse_arguments(command.name, words);
-  if (!arguments.help) return command.run(arguments, console);
+  if (!arguments.given.has("help")) return command.run(arguments, console);
   fmt::print("Usage: oreflow {} {} [OPTIONS]\n  {}\n\n{}", command.name, command.operands, command.help,
              options_help(command.name));
   return kDone;
@@ -57,12 +48,7 @@ ExitStatus dispatch(const std::vector<std::string>& words, Console& console) {
     fmt::print("{}\n", first == "--version" ? "oreflow " OREFLOW_VERSION : usage());
     return kDone;
   }
-  std::vector<std::string> names;
-  for (const Command& command : kCommands) {
-    if (command.name == first) return run(command, {words.begin() + 1, words.end()}, console);
-    names.push_back(command.name);
-  }
-  throw UsageError(fmt::format("unknown command '{}'{}", first, suggestion(first, names)));
+  return run(find_command(first), {words.begin() + 1, words.end()}, console);
 }
 
 void tune_process() {

@@ -87,21 +87,28 @@ void describe(core::Registry& registry, const std::string& name, bool markdown) 
   print_table({"Column", "Kind", ""}, column_rows(*node), markdown);
 }
 
-}  // namespace
-
 ExitStatus nodes_command(const Arguments& arguments, Console& console) {
   Installation installation(console);
   core::Registry& registry = installation.registry;
   const std::vector<std::string> all = registry.names(kNodeInterface);
-  if (arguments.names.empty() && !arguments.markdown) {
+  if (arguments.names.empty() && !arguments.given.has("markdown")) {
     for (const std::string& name : all)
       fmt::print("{:32}{}\n", name, registry.entry(kNodeInterface, name).help);
     return kDone;
   }
-  if (arguments.markdown) fmt::print("# Node reference\n\nWritten by `oreflow nodes --markdown`.\n");
+  if (arguments.given.has("markdown"))
+    fmt::print("# Node reference\n\nWritten by `oreflow nodes --markdown`.\n");
   for (const std::string& name : arguments.names.empty() ? all : arguments.names)
-    describe(registry, name, arguments.markdown);
+    describe(registry, name, arguments.given.has("markdown"));
   return kDone;
 }
 
+const Registered kNodes({.name = "nodes",
+                         .operands = "[TYPE]",
+                         .help = "list the node types, or the ports, parameters and columns of one",
+                         .group = Group::writing,
+                         .options = {{"markdown", nullptr, "writes the reference page"}},
+                         .run = nodes_command});
+
+}  // namespace
 }  // namespace oreflow::cli

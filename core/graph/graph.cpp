@@ -71,7 +71,7 @@ class Checker {
       throw SettingError(
           type->where, fmt::format("unknown node type '{}'{}", node.type_name,
                                    suggestion(node.type_name, environment_.registry.names(kNodeInterface))));
-    node.host = std::make_unique<NodeHost>(environment_, graph_.name + "/" + node.name);
+    node.host = std::make_unique<NodeHost>(environment_, graph_.name, node.name);
     node.node = node.type->create();
     node.outputs = node.type->outputs(*node.node);
     assign_params(position);

@@ -15,7 +15,7 @@ fs::path canonical_path(const std::string& path) {
 }
 
 void NodeHost::log(LogLevel level, std::string_view message) {
-  environment_.log(level, name_ + ": " + std::string(message));
+  environment_.log(level, line_ + "/" + node_ + ": " + std::string(message));
 }
 
 void NodeHost::every(double period_s, std::function<void()> tick) {
@@ -46,8 +46,25 @@ std::vector<std::string> NodeHost::service_names(std::string_view interface) {
 }
 
 bool NodeHost::is_claimed(const std::string& path) {
+  const std::scoped_lock lock(environment_.resources_mutex);
   return environment_.claimed.contains(canonical_path(path));
 }
+
+std::string NodeHost::state_folder() {
+  const fs::path folder = environment_.state.take_line(line_) / "nodes" / folder_name(node_);
+  fs::create_directories(folder);
+  return folder;
+}
+
+void NodeHost::raise_alarm(std::string_view name, std::string_view message) {
+  environment_.alarms.raise(line_, node_ + "/" + std::string(name), std::string(message));
+}
+
+void NodeHost::clear_alarm(std::string_view name) {
+  environment_.alarms.clear(line_, node_ + "/" + std::string(name));
+}
+
+std::vector<Alarm> NodeHost::alarms() { return environment_.alarms.active(line_); }
 
 std::shared_ptr<void> NodeHost::shared_resource(const std::string& key,
                                                 const std::function<std::shared_ptr<void>()>& make) {

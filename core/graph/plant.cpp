@@ -10,6 +10,7 @@ namespace {
 
 void check_claims(const Plant& plant, bool together, Environment& environment, Errors& errors) {
   std::map<std::filesystem::path, std::string> writers;
+  const std::scoped_lock lock(environment.resources_mutex);
   for (const Graph& line : plant.lines) {
     if (!together) writers.clear();
     for (const GraphNode& node : line.nodes) {

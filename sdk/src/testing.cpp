@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <oreflow/service.hpp>
 #include <oreflow/source.hpp>
 #include <oreflow/testing.hpp>
@@ -15,7 +16,43 @@ void* create(std::string_view name, std::string_view interface) {
 
 }  // namespace
 
-void TestHost::log(LogLevel /*level*/, std::string_view message) { messages.emplace_back(message); }
+TestHost::~TestHost() {
+  std::error_code ignored;
+  if (!temporary_folder_.empty()) std::filesystem::remove_all(temporary_folder_, ignored);
+}
+
+void TestHost::log(LogLevel /*level*/, std::string_view message) {
+  const std::scoped_lock lock(mutex_);
+  messages.emplace_back(message);
+}
+
+std::string TestHost::state_folder() {
+  const std::scoped_lock lock(mutex_);
+  if (folder.empty()) {
+    std::string pattern = std::filesystem::temp_directory_path() / "oreflow-node-XXXXXX";
+    if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), pattern);
+    folder = temporary_folder_ = pattern;
+  }
+  return folder;
+}
+
+void TestHost::raise_alarm(std::string_view name, std::string_view message) {
+  const std::scoped_lock lock(mutex_);
+  raised[std::string(name)] = message;
+}
+
+void TestHost::clear_alarm(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  raised.erase(std::string(name));
+}
+
+std::vector<Alarm> TestHost::alarms() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Alarm> all;
+  all.reserve(raised.size());
+  for (const auto& [name, message] : raised) all.push_back({name, message});
+  return all;
+}
 
 std::vector<std::string> TestHost::service_names(std::string_view interface) {
   std::vector<std::string> names;

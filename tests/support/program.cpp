@@ -25,13 +25,18 @@ std::vector<std::map<std::string, std::string>> csv_rows(const std::string& text
   return rows;
 }
 
+std::string script_in(const std::filesystem::path& folder, const std::string& command) {
+  const auto programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  return fmt::format(
+      "set -eo pipefail; cd '{0}'\nunset STATE_DIRECTORY\nexport PATH='{1}':$PATH:/usr/sbin DATA='{2}' "
+      "SOURCE='{3}' "
+      "XDG_CACHE_HOME='{0}/.cache' XDG_STATE_HOME='{0}/.state' TZ=UTC\n{4}\n",
+      folder.string(), programs.string(), shared_data().string(), source_directory().string(), command);
+}
+
 Outcome ProgramTest::shell(const std::string& command) const {
   const Scratch own;
-  const auto programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  write_file(own / "script",
-             fmt::format("set -eo pipefail; cd '{0}'\nexport PATH='{1}':$PATH DATA='{2}' "
-                         "XDG_CACHE_HOME='{0}/.cache' TZ=UTC\n{3}\n",
-                         folder_.path().string(), programs.string(), shared_data().string(), command));
+  write_file(own / "script", script_in(folder_.path(), command));
   const int result =
       std::system(fmt::format("bash '{0}/script' >'{0}/out' 2>'{0}/err'", own.path().string()).c_str());
   return {WEXITSTATUS(result), read_file(own / "out"), read_file(own / "err")};

@@ -18,10 +18,13 @@ struct Outcome {
 // Of a CSV text without quotes or commas inside its cells.
 std::vector<std::map<std::string, std::string>> csv_rows(const std::string& text);
 
-// Each test has a folder of its own, which is the commands' working folder and holds their cache.
+// Bash for a command in that folder, which also holds its cache and, in .state/oreflow, its state. `oreflow`
+// is the program, $DATA is ../shared/data and $SOURCE the checkout.
+std::string script_in(const std::filesystem::path& folder, const std::string& command);
+
+// Each test has a folder of its own, in which its commands run.
 class ProgramTest : public ::testing::Test {
  protected:
-  // A bash command line, in which `oreflow` is the program and $DATA is ../shared/data.
   Outcome shell(const std::string& command) const;
   // Its standard output; the test fails unless it ends with 0.
   std::string succeed(const std::string& command) const;

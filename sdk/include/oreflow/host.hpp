@@ -13,6 +13,13 @@ class Service;
 
 enum class LogLevel : std::uint8_t { info, warning, error };
 
+struct Alarm {
+  std::string name;  // "node/name", unique within its line
+  std::string message;
+  double since_s = 0;  // from the Unix epoch
+  std::string acknowledged_by;
+};
+
 // What the program offers a node. Every call is thread-safe.
 class Host {
  public:
@@ -39,6 +46,16 @@ class Host {
 
   // Whether some node of this run writes that file or folder (see Setup::claim).
   virtual bool is_claimed(const std::string& path) = 0;
+
+  virtual std::string line_name() = 0;
+  // From `start` on: the node's own folder for what must outlive the process. It is made on first use.
+  virtual std::string state_folder() = 0;
+
+  // An alarm stays until the node clears it or the line ends. Raising it again only changes its message.
+  virtual void raise_alarm(std::string_view name, std::string_view message) = 0;
+  virtual void clear_alarm(std::string_view name) = 0;
+  // The active ones of all the line's nodes, oldest first.
+  virtual std::vector<Alarm> alarms() = 0;
 
  private:
   virtual std::shared_ptr<void> shared_resource(const std::string& key,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <oreflow/trainable.hpp>
 
 namespace oreflow::testing {
@@ -11,13 +12,25 @@ class TestHost : public Host {
  public:
   std::vector<std::string> messages;
   std::vector<std::string> claimed;
+  std::map<std::string, std::string> raised;  // the active alarms' messages, by name
+  std::string folder;                         // for `state_folder`; by default a temporary one
+
+  ~TestHost() override;
 
   void log(LogLevel level, std::string_view message) override;
   void every(double /*period_s*/, std::function<void()> /*tick*/) override {}
   std::vector<std::string> service_names(std::string_view interface) override;
   bool is_claimed(const std::string& path) override;
+  std::string line_name() override { return "test"; }
+  std::string state_folder() override;
+  void raise_alarm(std::string_view name, std::string_view message) override;
+  void clear_alarm(std::string_view name) override;
+  std::vector<Alarm> alarms() override;
 
  private:
+  std::mutex mutex_;  // for nodes with threads of their own
+  std::string temporary_folder_;
+
   std::shared_ptr<void> shared_resource(const std::string& key,
                                         const std::function<std::shared_ptr<void>()>& make) override;
   Service* create_service(std::string_view name, std::string_view interface) override;

@@ -1,0 +1,1 @@
+oreflow_add_part(service oreflow_learning)

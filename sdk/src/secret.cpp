@@ -1,0 +1,37 @@
+#include <cstring>
+#include <fstream>
+#include <oreflow/secret.hpp>
+#include <stdexcept>
+
+namespace oreflow {
+
+std::string read_secret(const std::string& reference) {
+  if (reference.empty()) return "";
+  const std::string name = reference.substr(reference.find(':') + 1);
+  if (reference.starts_with("env:")) {
+    const char* value = std::getenv(name.c_str());
+    if (value == nullptr) throw std::runtime_error("the environment variable " + name + " is not set");
+    return value;
+  }
+  if (!reference.starts_with("file:"))
+    throw std::runtime_error("a password does not belong in a graph: write env:NAME or file:PATH");
+  std::ifstream file(name);
+  if (!file) throw std::runtime_error(name + ": " + std::strerror(errno));
+  std::string line;
+  std::getline(file, line);
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
+}
+
+std::string without_passwords(std::string_view text) {
+  std::string clean(text);
+  for (auto scheme = clean.find("://"); scheme != std::string::npos; scheme = clean.find("://", scheme + 3)) {
+    // Passwords are often typed with a bare '@' or '/', so the last '@' of the word counts.
+    const auto at = clean.rfind('@', clean.find_first_of(" \n", scheme));
+    const auto colon = clean.find(':', scheme + 3);
+    if (at != std::string::npos && colon < at) clean.replace(colon + 1, at - colon - 1, "***");
+  }
+  return clean;
+}
+
+}  // namespace oreflow
