@@ -1,39 +1,20 @@
-#include <cmath>
-
-#include "path_reader.hpp"
+#include "camera_reader.hpp"
+#include "paced_reader.hpp"
 
 namespace oreflow::sources {
 namespace {
 
 constexpr std::string_view kServicePrefix = "frames.";
 
-// Finds where time runs backwards or leaves a gap.
-class GapFinder {
- public:
-  bool breaks_at(const Stamp& stamp, std::optional<double> max_gap_s) {
-    if (stamp.starts_clip) *this = {};
-    if (!stamp.time_s) return false;
-    const std::optional<double> before_s = std::exchange(time_s_, stamp.time_s);
-    if (!before_s) return false;
-    const double interval_s = *stamp.time_s - *before_s;
-    if (interval_s <= 0) return interval_s < 0;
-    const double usual_s = std::exchange(interval_s_, interval_s);
-    return interval_s > max_gap_s.value_or(std::max(kShortestGapS, kIntervalsInGap * usual_s));
-  }
-
- private:
-  static constexpr double kShortestGapS = 5;
-  static constexpr double kIntervalsInGap = 5;
-
-  std::optional<double> time_s_;
-  double interval_s_ = INFINITY;
-};
-
 // Empty for what can only be a path.
 std::string scheme_of(const std::string& uri) {
   const std::string lower = imageio::lower_case(uri);
   const std::size_t end = lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+");
   return end != std::string::npos && lower[end] == ':' ? lower.substr(0, end) : "";
+}
+
+bool is_video_device(const std::string& uri) {
+  return uri.starts_with("/dev/video") || uri.starts_with("/dev/v4l/");
 }
 
 struct Pending {
@@ -66,15 +47,31 @@ struct Frames : Source<Pending> {
   Param<std::string> time_zone{this, "time_zone", "",
                                "of stamps in file names, such as America/Santiago; by default the machine's",
                                Scope::site};
+  Param<std::string> password{this, "password", "",
+                              "of the user in a camera's address: env:NAME or file:PATH", Scope::site};
+  Param<std::string> certificate{
+      this, "certificate", "",
+      "PEM file that an https camera's certificate is checked against; by default the system's authorities",
+      Scope::site};
+  Param<double> timeout_s{
+      this, "timeout_s", 3, {0.1, 3600}, "a camera that gives no picture for so long is down", Scope::site};
+  Choice clock{this,
+               "clock",
+               {"camera", "arrival"},
+               "what times a camera's pictures: its own stamps where it has any, or their arrival",
+               Scope::site};
   Output<Record> truth{this, "truth", "what a simulator knows about the frame"};
   Output<Bubbles> true_bubbles{this, "true_bubbles", "a simulator's bubbles"};
 
   void prepare(Setup& setup) override {
     if (uri->empty()) uri.reject("name a picture, video, folder, camera or simulator");
-    reader_ = choose_reader();
+    if (!password->empty() && !password->starts_with("env:") && !password->starts_with("file:"))
+      password.reject("a password does not belong in a graph: write env:NAME or file:PATH");
+    const std::string address = is_video_device(*uri) ? "v4l2:" + *uri : *uri;
+    reader_ = choose_reader(address);
     FrameReader::Description description;
     try {
-      description = reader_->configure(*uri, host());
+      description = reader_->configure(address, host());
     } catch (const std::exception&) {
       uri.reject(current_error());
     }
@@ -90,7 +87,12 @@ struct Frames : Source<Pending> {
     if (!capture) return std::nullopt;
     if (gaps_.breaks_at(capture->stamp, *max_gap_s)) capture->stamp.starts_clip = true;
     return Capture<Pending>{std::move(capture->stamp),
-                            {std::move(capture->data), files_ != nullptr && files_->follows_damage()}};
+                            {std::move(capture->data), decoder_ != nullptr && decoder_->follows_damage()}};
+  }
+
+  // A camera may take one client only, and the line's successor wants it.
+  void finish(bool /*succeeded*/) override {
+    if (decoder_ != nullptr) decoder_->close();
   }
 
   Frame operator()(const Capture<Pending>& capture, Context& context) const {
@@ -102,31 +104,41 @@ struct Frames : Source<Pending> {
   }
 
  private:
-  std::unique_ptr<FrameReader> choose_reader() {
-    const TimeZone zone(time_zone);
-    if (const std::string scheme = scheme_of(*uri); !scheme.empty() && !uri->starts_with("file://")) {
-      const std::string head = uri->substr(0, uri->find('?'));
+  std::unique_ptr<FrameReader> choose_reader(const std::string& address) {
+    const PathReader::Options files{*fps, *bit_depth, TimeZone(time_zone)};
+    const bool paced = PacedReader::is_asked_for(address);
+    if (const std::string scheme = scheme_of(address); !scheme.empty() && !address.starts_with("file://")) {
+      const std::string head = address.substr(0, address.find('?'));
       for (const std::string& name : {head, scheme})
         if (auto reader = host().service<FrameReader>(std::string(kServicePrefix) + name)) return reader;
+      if (host().service<Camera>(std::string(kCameraPrefix) + scheme))
+        return decoder<CameraReader>({*password, *certificate, *timeout_s, *clock == "camera"});
       std::error_code unreadable;
       // An address may hold a password, so only its scheme is repeated.
-      if (!std::filesystem::exists(*uri, unreadable))
-        reject_unknown(head.find("://") == std::string::npos ? head : scheme);
+      if (!std::filesystem::exists(paced ? head : address, unreadable))
+        reject_unknown(address.find_first_of("/@") == std::string::npos ? head : scheme);
     }
-    auto files = std::make_unique<PathReader>(PathReader::Options{*fps, *bit_depth, zone});
-    files_ = files.get();
-    return files;
+    return paced ? decoder<PacedReader>(files) : decoder<PathReader>(files);
+  }
+
+  template <class Reader, class Options = typename Reader::Options>
+  std::unique_ptr<FrameReader> decoder(const Options& options) {
+    auto reader = std::make_unique<Reader>(options);
+    decoder_ = reader.get();
+    return reader;
   }
 
   [[noreturn]] void reject_unknown(const std::string& kind) const {
     std::vector<std::string> known;
-    for (const std::string& name : host().service_names(FrameReader::kInterface))
-      if (name.starts_with(kServicePrefix)) known.push_back(name.substr(kServicePrefix.size()));
+    for (const auto& [interface, prefix] :
+         {std::pair(FrameReader::kInterface, kServicePrefix), std::pair(Camera::kInterface, kCameraPrefix)})
+      for (const std::string& name : host().service_names(interface))
+        if (name.starts_with(prefix)) known.push_back(name.substr(prefix.size()));
     uri.reject("'" + kind + "' is neither a file nor a known kind of input" + suggestion(kind, known));
   }
 
   std::unique_ptr<FrameReader> reader_;
-  const PathReader* files_ = nullptr;  // the reader, where it reads files
+  DecodingReader* decoder_ = nullptr;  // the reader, where it is one
   SourceInfo info_;
   GapFinder gaps_;
 };

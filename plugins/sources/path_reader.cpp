@@ -90,6 +90,7 @@ bool PathReader::names_tell_time(const Clip& clip) const {
     before = time_s;
   }
   if (too_short * 4 <= intervals) return before.has_value();
+  if (rewound_) return false;
   host_->log(LogLevel::warning,
              fmt::format("the stamps in {} are too coarse to tell its pictures apart: set the source's fps",
                          (listing_.root / clip.folder).string()));

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <oreflow/frame_reader.hpp>
-
+#include "decoding_reader.hpp"
 #include "imageio/services.hpp"
 #include "listing.hpp"
 #include "still_loader.hpp"
@@ -10,7 +9,7 @@
 namespace oreflow::sources {
 
 // Reads a picture, a video, or a folder of them.
-class PathReader : public FrameReader {
+class PathReader : public DecodingReader {
  public:
   struct Options {
     std::optional<double> fps;
@@ -23,9 +22,13 @@ class PathReader : public FrameReader {
   Description configure(const std::string& uri, Host& host) override;
   SourceInfo open() override;
   std::optional<Capture<MakeShot>> read(const std::stop_token& stop) override;
+  bool follows_damage() const override { return follows_damage_; }
 
-  // Whether the last capture may be predicted from a damaged video frame.
-  bool follows_damage() const { return follows_damage_; }
+  // After the end: begins again, with the same files.
+  void rewind() {
+    clip_ = 0;
+    rewound_ = true;
+  }
 
  private:
   std::optional<std::uint64_t> count_frames() const;
@@ -43,6 +46,7 @@ class PathReader : public FrameReader {
   std::size_t clip_ = 0;
   std::size_t position_ = 0;  // in the clip
   std::optional<double> video_start_s_;
+  bool rewound_ = false;
   bool timed_by_name_ = false;
   bool follows_damage_ = false;
   std::unique_ptr<imageio::VideoReader> video_;

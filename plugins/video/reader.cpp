@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "ffmpeg/picture.hpp"
 #include "imageio/services.hpp"
-#include "picture.hpp"
 #include "timeline.hpp"
 
 namespace oreflow::video {
@@ -45,7 +45,7 @@ class Reader : public imageio::VideoReader {
   std::optional<std::uint64_t> open(const std::string& path) override {
     silence_log();
     open_container(path);
-    open_decoder();
+    decoder_ = open_decoder(*stream_);
     const bool bare = av_match_name(file_->iformat->name, kBareStreams) != 0;
     const AVRational rate = av_guess_frame_rate(file_.get(), stream_, nullptr);
     const bool has_rate = rate.num > 0 && rate.den > 0;
@@ -71,12 +71,9 @@ class Reader : public imageio::VideoReader {
     if (error)
       throw std::runtime_error(error == std::errc::not_supported ? "not a regular file" : error.message());
     if (size == 0) throw std::runtime_error("the file is empty");
-    AVDictionary* options = nullptr;
-    av_dict_set(&options, "protocol_whitelist", "file", 0);
-    av_dict_set(&options, "format_whitelist", kContainers, 0);
+    Options options{{"protocol_whitelist", "file"}, {"format_whitelist", kContainers}};
     AVFormatContext* file = nullptr;
-    const int status = avformat_open_input(&file, file_url(path).c_str(), nullptr, &options);
-    av_dict_free(&options);
+    const int status = avformat_open_input(&file, file_url(path).c_str(), nullptr, options.get());
     file_.reset(file);
     if (status == AVERROR_INVALIDDATA || status == AVERROR(EINVAL) || status == AVERROR_EOF)
       throw std::runtime_error("not a video in a known format, or one cut short before its index");
@@ -94,21 +91,6 @@ class Reader : public imageio::VideoReader {
     if (index < 0) throw std::runtime_error("the file holds no video");
     stream_ = file_->streams[index];
     orientation_ = orientation_of(*stream_);
-  }
-
-  void open_decoder() {
-    const AVCodecParameters& coding = *stream_->codecpar;
-    if (coding.width > 0) Frame::check_size(coding.width, coding.height);
-    const AVCodec* codec = avcodec_find_decoder(coding.codec_id);
-    if (codec == nullptr) throw std::runtime_error("the video's codec is not supported");
-    decoder_ = own(avcodec_alloc_context3(codec));
-    check(avcodec_parameters_to_context(decoder_.get(), &coding));
-    decoder_->pkt_timebase = stream_->time_base;
-    decoder_->max_pixels = Frame::kMaxPixels;
-    decoder_->thread_count = 1;  // with more, what is concealed depends on timing
-    // Motion JPEG's decoder otherwise passes a half-decoded picture as good.
-    if (coding.codec_id == AV_CODEC_ID_MJPEG) decoder_->err_recognition |= AV_EF_EXPLODE;
-    check(avcodec_open2(decoder_.get(), codec, nullptr), "the video cannot be decoded: ");
   }
 
   void decode_packet() {
@@ -139,7 +121,7 @@ class Reader : public imageio::VideoReader {
       // Frames leave the decoder in another order than their packets entered it.
       while (!lost_.empty() && *lost_.begin() < stamp)
         add_bad(lost_.extract(lost_.begin()).value(), kDamaged);
-      if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
+      if (is_damaged(*frame)) {
         lost_.erase(stamp);
         add_bad(stamp, kDamaged);
         continue;
@@ -187,8 +169,6 @@ class Reader : public imageio::VideoReader {
   std::optional<double> time_of(std::int64_t stamp) {
     return timeline_ ? std::optional(timeline_->next(stamp)) : std::nullopt;
   }
-
-  static constexpr const char* kDamaged = "the frame is damaged";
 
   Owned<AVFormatContext> file_;
   Owned<AVCodecContext> decoder_;

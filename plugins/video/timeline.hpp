@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "ffmpeg.hpp"
+#include "ffmpeg/ffmpeg.hpp"
 
 namespace oreflow::video {
 

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "ffmpeg.hpp"
+#include "ffmpeg/ffmpeg.hpp"
 #include "imageio/services.hpp"
 
 namespace oreflow::video {

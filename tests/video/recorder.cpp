@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "../../plugins/video/ffmpeg.hpp"
+#include "ffmpeg/ffmpeg.hpp"
 
 extern "C" {
 #include <libavutil/display.h>

@@ -18,6 +18,7 @@ namespace oreflow::video {
 struct Free {
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+  void operator()(AVIOContext* stream) const { avio_close(stream); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
   void operator()(AVFormatContext* file) const {
@@ -45,6 +46,22 @@ inline std::string error_text(int status) {
 inline void check(int status, const std::string& prefix = "") {
   if (status < 0) throw std::runtime_error(prefix + error_text(status));
 }
+
+class Options {
+ public:
+  Options(std::initializer_list<std::pair<const char*, std::string>> options) {
+    for (const auto& [name, value] : options) set(name, value);
+  }
+  Options(const Options&) = delete;
+  Options& operator=(const Options&) = delete;
+  ~Options() { av_dict_free(&dictionary_); }
+
+  void set(const char* name, const std::string& value) { av_dict_set(&dictionary_, name, value.c_str(), 0); }
+  AVDictionary** get() { return &dictionary_; }
+
+ private:
+  AVDictionary* dictionary_ = nullptr;
+};
 
 // Failures are reported with their samples, so FFmpeg's own log would only repeat them.
 inline void silence_log() {

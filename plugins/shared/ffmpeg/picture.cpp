@@ -1,4 +1,4 @@
-#include "picture.hpp"
+#include "ffmpeg/picture.hpp"
 
 #include <oreflow/frame.hpp>
 
@@ -50,6 +50,26 @@ class Converter {
 };
 
 }  // namespace
+
+Owned<AVCodecContext> open_decoder(const AVStream& stream) {
+  const AVCodecParameters& coding = *stream.codecpar;
+  if (coding.width > 0) Frame::check_size(coding.width, coding.height);
+  const AVCodec* codec = avcodec_find_decoder(coding.codec_id);
+  if (codec == nullptr) throw std::runtime_error("the video's codec is not supported");
+  Owned<AVCodecContext> decoder = own(avcodec_alloc_context3(codec));
+  check(avcodec_parameters_to_context(decoder.get(), &coding));
+  decoder->pkt_timebase = stream.time_base;
+  decoder->max_pixels = Frame::kMaxPixels;
+  decoder->thread_count = 1;  // with more, what is concealed depends on timing
+  // Motion JPEG's decoder otherwise passes a half-decoded picture as good.
+  if (coding.codec_id == AV_CODEC_ID_MJPEG) decoder->err_recognition |= AV_EF_EXPLODE;
+  check(avcodec_open2(decoder.get(), codec, nullptr), "the video cannot be decoded: ");
+  return decoder;
+}
+
+bool is_damaged(const AVFrame& frame) {
+  return frame.decode_error_flags != 0 || (frame.flags & AV_FRAME_FLAG_CORRUPT) != 0;
+}
 
 imageio::Orientation orientation_of(const AVStream& stream) {
   std::size_t size = 0;
