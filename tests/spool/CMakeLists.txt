@@ -1,0 +1,1 @@
+oreflow_add_tests(spool spool messages)
