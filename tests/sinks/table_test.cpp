@@ -181,6 +181,32 @@ TEST_F(Table, ALiveLineAddsEachRowAtOnce) {
   EXPECT_EQ(read_file(path), kHeader + kRow + kRow);
 }
 
+TEST_F(Table, ALiveLineOnAFullDiskKeepsItsRowsWholeAcrossRestarts) {
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  // The disk fills at every byte of the header and of the first three rows.
+  for (rlim_t room = 0; room < kHeader.size() + 3 * kRow.size(); ++room) {
+    fs::remove(path);
+    const rlimit small{room, usual.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &small);
+    std::string expected = kHeader;
+    int failures = 0;
+    for (int start = 0; start < 4; ++start) {
+      try {
+        write_one_row(path, true);
+        expected += kRow;
+      } catch (const Fatal&) {
+        ++failures;
+      }
+    }
+    setrlimit(RLIMIT_FSIZE, &usual);
+    write_one_row(path, true);
+    ASSERT_GE(failures, 2);
+    ASSERT_EQ(read_file(path), expected + kRow) << room;
+    ASSERT_THAT(files(), UnorderedElementsAre("t.csv"));
+  }
+}
+
 TEST_F(Table, ALiveLineEndsATornLine) {
   write_file(path, kHeader + "7,,\"a,");
   write_one_row(path, true);

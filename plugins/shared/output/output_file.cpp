@@ -25,19 +25,30 @@ void ignore_write_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+// Gives how many bytes it wrote. If that is not all, errno says why.
+std::size_t write_all(int descriptor, std::string_view bytes) {
+  std::size_t written = 0;
+  while (written < bytes.size()) {
+    const ssize_t count = ::write(descriptor, bytes.data() + written, bytes.size() - written);
     if (count >= 0) {
-      bytes.remove_prefix(count);
+      written += count;
     } else if (errno == EAGAIN) {
       pollfd ready{.fd = descriptor, .events = POLLOUT};
       poll(&ready, 1, -1);
     } else if (errno != EINTR) {
-      return false;
+      break;
     }
   }
-  return true;
+  return written;
+}
+
+// Of an ordinary file, unless somebody else has written to it since.
+void take_back(int descriptor, std::size_t count) {
+  struct stat status {};
+  const off_t end = lseek(descriptor, 0, SEEK_CUR);
+  if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == end &&
+      ftruncate(descriptor, end - static_cast<off_t>(count)) == 0)
+    lseek(descriptor, 0, SEEK_END);
 }
 
 // Opens a new hidden file beside `target`, and sets `staged` to its name.
@@ -141,12 +152,11 @@ void OutputFile::open_staged() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (!write_all(descriptor_, bytes)) {
-    const std::string cause = last_error();
-    if (is_staged() && ftruncate(descriptor_, size_) == 0) lseek(descriptor_, 0, SEEK_END);
-    fail(name_, cause);
-  }
-  size_ += bytes.size();
+  const std::size_t written = write_all(descriptor_, bytes);
+  if (written == bytes.size()) return;
+  const std::string cause = last_error();
+  take_back(descriptor_, written);
+  fail(name_, cause);
 }
 
 void OutputFile::commit() {
@@ -202,7 +212,7 @@ void OutputFolder::write(const std::string& relative_name, std::string_view byte
   fs::path staged;
   const int descriptor = create_beside(target, staged);
   if (descriptor < 0) fail(shown, last_error());
-  std::string cause = write_all(descriptor, bytes) ? "" : last_error();
+  std::string cause = write_all(descriptor, bytes) == bytes.size() ? "" : last_error();
   if (close(descriptor) != 0 && cause.empty()) cause = last_error();
   if (cause.empty() && rename(staged.c_str(), target.c_str()) != 0) cause = last_error();
   if (cause.empty()) return;

@@ -34,7 +34,7 @@ class OutputFile {
   // Where the bytes go now.
   const std::filesystem::path& written_path() const { return written_; }
 
-  // A staged file takes all of the bytes or none.
+  // An ordinary file takes all of the bytes or none.
   void write(std::string_view bytes);
   void commit();
   // In place of `commit`: keeps a staged file under an unused name, and gives that.
@@ -51,7 +51,6 @@ class OutputFile {
   std::filesystem::path written_;
   std::vector<std::filesystem::path> new_folders_;  // deepest first
   int descriptor_ = -1;
-  std::uint64_t size_ = 0;
   bool stream_ = false;
   bool created_ = false;
 };
