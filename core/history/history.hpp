@@ -119,7 +119,7 @@ class History {
   static constexpr int kMaxPoints = 5000;
 
   // See StateFolder::line.
-  explicit History(const std::filesystem::path& line_folder);
+  explicit History(std::filesystem::path line_folder);
   History(History&& other) noexcept;
   ~History();
 

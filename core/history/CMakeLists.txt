@@ -1,0 +1,2 @@
+pkg_check_modules(history_libraries REQUIRED IMPORTED_TARGET GLOBAL sqlite3 libturbojpeg)
+oreflow_add_part(history oreflow_service oreflow_report opencv::imgproc PkgConfig::history_libraries)
