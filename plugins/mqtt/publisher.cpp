@@ -17,6 +17,7 @@ namespace {
 constexpr double kStatusPeriodS = 5;
 constexpr double kAlarmsPeriodS = 0.25;
 constexpr double kFlushS = 1;
+constexpr double kFirstConnectionS = 3;  // for which a short run waits for the broker
 constexpr double kFarewellS = 0.3;
 
 std::string status_message(const std::string& line, bool online, const std::string& details) {
@@ -39,9 +40,14 @@ class Publisher::Session {
       if (found != in_flight_.end()) found->delivered = true;
     };
   }
-  ~Session() { connection_.on_delivered = nullptr; }
+  ~Session() {
+    connection_.on_delivered = nullptr;
+    publisher_.connected_ = false;
+  }
 
   void run(const std::stop_token& stop) {
+    publisher_.progress_s_ = steady_time_s();
+    publisher_.connected_ = true;
     publisher_.host_.clear_alarm("broker");
     while (!stop.stop_requested()) {
       eventfd_t signals = 0;
@@ -121,7 +127,7 @@ class Publisher::Session {
       delivered_id = std::max(delivered_id, in_flight_.front().message_id);
     if (delivered_id > 0) {
       publisher_.outbox_.acknowledge(delivered_id);
-      publisher_.last_delivery_s_ = steady_time_s();
+      publisher_.progress_s_ = steady_time_s();
     }
     if (unanswered_s() > options_.broker.timeout_s)
       throw std::runtime_error(
@@ -153,7 +159,8 @@ Publisher::Publisher(Host& host, Options options)
     : host_(host),
       options_(std::move(options)),
       outbox_(host, options_.buffer_bytes),
-      wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd") {
+      wake_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd"),
+      started_s_(steady_time_s()) {
   thread_ = std::jthread([this](const std::stop_token& stop) {
     Will will;
     if (options_.live)
@@ -170,14 +177,15 @@ Publisher::Publisher(Host& host, Options options)
 Publisher::~Publisher() {
   finishing_ = true;
   eventfd_write(wake_.get(), 1);
-  {
-    std::unique_lock lock(mutex_);
-    const auto keeps_taking = [this] {
-      return !options_.live && steady_time_s() - last_delivery_s_ < kFlushS;
-    };
-    while (!ended_.wait_for(lock, std::chrono::duration<double>(kFlushS), [this] { return has_ended_; }))
-      if (!keeps_taking()) break;
-  }
+  const double finished_s = steady_time_s();
+  const auto is_worth_waiting = [&] {
+    const double now_s = steady_time_s();
+    if (!connected_)
+      return now_s - started_s_ < kFirstConnectionS && (!options_.live || now_s - finished_s < kFlushS);
+    return now_s - std::max(finished_s, options_.live ? 0 : progress_s_.load()) < kFlushS;
+  };
+  for (std::unique_lock lock(mutex_); !has_ended_ && is_worth_waiting();)
+    ended_.wait_for(lock, std::chrono::milliseconds(100));
   thread_.request_stop();
   eventfd_write(wake_.get(), 1);
 }

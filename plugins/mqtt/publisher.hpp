@@ -40,9 +40,11 @@ class Publisher {
   const Options options_;
   spool::Outbox outbox_;
   Descriptor wake_;
+  double started_s_;
 
   std::atomic<bool> finishing_ = false;
-  std::atomic<double> last_delivery_s_ = 0;
+  std::atomic<double> progress_s_ = 0;
+  std::atomic<bool> connected_ = false;
   std::mutex mutex_;
   std::condition_variable ended_;
   bool has_ended_ = false;
