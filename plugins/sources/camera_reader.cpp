@@ -15,7 +15,7 @@ constexpr double kBadSampleEveryS = 1;
 constexpr double kShortestIntervalS = 0.001;  // tables tell no finer times apart
 constexpr double kTimeoutsToConnect = 3;
 constexpr double kLongestWaitForKeyFrameS = 60;
-constexpr double kSoundConnectionS = 10;
+constexpr double kSoundConnectionS = 1;
 constexpr double kDropReportEveryS = 600;
 constexpr std::size_t kMostHungConnections = 4;
 
@@ -79,7 +79,7 @@ void CameraReader::connect() try {
 
 void CameraReader::hang_up(const std::string& cause) {
   if (attempt_) {
-    if (attempt_->pictured_s > attempt_->began_s + kSoundConnectionS) backoff_.reset();
+    if (attempt_->pictured_s > attempt_->first_pictured_s + kSoundConnectionS) backoff_.reset();
     attempt_->connection->hang_up();
     ending_.push_back(std::move(attempt_->connection));
     attempt_.reset();
@@ -112,7 +112,8 @@ std::optional<Capture<MakeShot>> CameraReader::accept(CameraConnection::Arrival 
   if (!exposure.damage.empty()) {
     flaw_ = exposure.damage;
     if (!attempt_->pictured_s || steady_time_s() >= bad_sample_due_s_) return std::nullopt;
-    return bad_sample(stamped_s_, flaw_);  // its own time is lost with it
+    // Its own time is lost with it, and the next picture's must not be overtaken.
+    return bad_sample(arrival.steady_s - ExposureClock::kMostOffS, flaw_);
   }
   const auto moment =
       attempt_->clock.place(options_.trusts_camera_clock ? exposure.time_s : std::nullopt, arrival.steady_s);
@@ -125,6 +126,7 @@ std::optional<Capture<MakeShot>> CameraReader::accept(CameraConnection::Arrival 
   trouble_.clear();
   flaw_.clear();
   report_dropped();
+  if (!attempt_->pictured_s) attempt_->first_pictured_s = arrival.steady_s;
   attempt_->pictured_s = arrival.steady_s;
   bad_sample_due_s_ = arrival.steady_s + options_.timeout_s;
   follows_damage_ = exposure.follows_damage;

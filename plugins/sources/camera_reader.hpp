@@ -36,6 +36,7 @@ class CameraReader : public DecodingReader {
     std::unique_ptr<CameraConnection> connection;
     double began_s;
     std::optional<double> pictured_s;
+    double first_pictured_s = 0;
     ExposureClock clock;
   };
 

@@ -7,7 +7,6 @@
 namespace oreflow::sources {
 namespace {
 
-constexpr double kMostOffS = 1;  // between a picture's time and its arrival
 constexpr double kLongestSettlingS = 1;
 constexpr double kDriftTimeS = 30;
 constexpr double kMostDrift = 0.002;  // which is also the most that a speed is changed by

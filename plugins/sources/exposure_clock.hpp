@@ -8,6 +8,8 @@ namespace oreflow::sources {
 // else those of arrival with the network's jitter smoothed out.
 class ExposureClock {
  public:
+  static constexpr double kMostOffS = 1;  // between a picture's time and its arrival
+
   struct Moment {
     double steady_s;
     bool starts_clip;

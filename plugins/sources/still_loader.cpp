@@ -8,6 +8,7 @@
 #include <oreflow/frame.hpp>
 #include <system_error>
 
+#include "imageio/depth.hpp"
 #include "imageio/jpeg.hpp"
 #include "imageio/png.hpp"
 #include "imageio/services.hpp"
@@ -77,10 +78,7 @@ cv::Mat StillLoader::to_8_bits(const cv::Mat& deep) const {
     host_.log(
         LogLevel::warning,
         "a 16-bit picture is nearly black: if the camera gives 10 or 12 bits, set the source's bit_depth");
-  const double step = 1 << (bit_depth_.value_or(16) - 8);
-  cv::Mat picture;
-  deep.convertTo(picture, CV_8U, 1 / step, (1 / step - 1) / 2);  // the offset makes it round down
-  return picture;
+  return imageio::to_8_bits(deep, bit_depth_.value_or(16));
 }
 
 }  // namespace oreflow::sources

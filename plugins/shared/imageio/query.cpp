@@ -14,11 +14,18 @@ namespace {
 
 }  // namespace
 
-Query::Query(std::string_view text, const std::vector<std::string>& known) {
+std::vector<std::string_view> split_options(std::string_view text) {
+  std::vector<std::string_view> options;
   while (!text.empty()) {
     const std::string_view option = text.substr(0, text.find('&'));
     text.remove_prefix(std::min(option.size() + 1, text.size()));
-    if (option.empty()) continue;
+    if (!option.empty()) options.push_back(option);
+  }
+  return options;
+}
+
+Query::Query(std::string_view text, const std::vector<std::string>& known) {
+  for (const std::string_view option : split_options(text)) {
     const std::string name(option.substr(0, option.find('=')));
     if (std::ranges::count(known, name) == 0) refuse(name, "is unknown" + suggestion(name, known));
     if (!given_.emplace(name, option.substr(std::min(name.size() + 1, option.size()))).second)

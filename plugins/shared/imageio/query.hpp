@@ -6,6 +6,9 @@
 
 namespace oreflow::imageio {
 
+// The parts between each "&", without empty ones.
+std::vector<std::string_view> split_options(std::string_view text);
+
 // The options after the "?" of an input: "live&fps=25". Unknown and repeated ones throw.
 class Query {
  public:

@@ -1,0 +1,1 @@
+oreflow_add_tests(clips clips_objects sources_objects)
