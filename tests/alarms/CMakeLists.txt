@@ -1,0 +1,1 @@
+oreflow_add_tests(alarms alarms_objects)
