@@ -19,6 +19,9 @@ struct ExportRequest {
   std::stop_token stop;              // makes it throw
 };
 
+// Those of these names, or by default all that a sink shows. Throws std::invalid_argument for an unknown one.
+Columns choose_columns(History& history, const Names& names);
+
 // Gives the number of rows. A file is replaced only by a complete one. Throws std::invalid_argument for a
 // wrong request.
 std::uint64_t export_table(History& history, const ExportRequest& request, core::Registry& registry);

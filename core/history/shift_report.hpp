@@ -12,7 +12,7 @@ namespace oreflow::history {
 struct ReportRequest {
   Names lines;
   Period period;
-  Names columns;          // to draw; by default a few of each node's
+  Names columns;          // to chart; by default those that matter most
   std::string time_zone;  // by default the machine's
 };
 

@@ -21,14 +21,25 @@ std::chrono::seconds whole(double time_s) { return std::chrono::seconds(std::llr
 
 }  // namespace
 
-TimeZone::TimeZone(const Param<std::string>& name) {
-  if (name->empty()) return;
+TimeZone TimeZone::named(const std::string& name) {
+  TimeZone found;
+  if (name.empty()) return found;
   std::vector<std::string> known;
   for (const date::time_zone& zone : date::get_tzdb().zones) {
-    if (zone.name() == *name) named_ = &zone;
+    if (zone.name() == name) found.named_ = &zone;
     known.push_back(zone.name());
   }
-  if (named_ == nullptr) name.reject("unknown time zone '" + *name + "'" + suggestion(*name, known));
+  if (found.named_ == nullptr)
+    throw std::invalid_argument("unknown time zone '" + name + "'" + suggestion(name, known));
+  return found;
+}
+
+TimeZone::TimeZone(const Param<std::string>& name) {
+  try {
+    *this = named(*name);
+  } catch (const std::invalid_argument& error) {
+    name.reject(error.what());
+  }
 }
 
 const date::time_zone* TimeZone::zone() const {
