@@ -35,9 +35,9 @@ void print_table(const std::vector<std::string>& header, const Rows& rows, bool 
   }
 }
 
-Rows port_rows(const NodeType& type, const Node& node) {
+Rows port_rows(const NodeType& type, const Node& node, bool is_actuator) {
   Rows rows;
-  for (const InputInfo& input : type.inputs) {
+  for (const InputInfo& input : std::span(type.inputs).subspan(is_actuator ? 1 : 0)) {
     if (input.kind == InputInfo::Kind::layers)
       rows.push_back({"in", "any that can be drawn", "any number"});
     else if (input.kind == InputInfo::Kind::feedback)
@@ -82,7 +82,8 @@ void describe(core::Registry& registry, const std::string& name, bool markdown) 
   const std::unique_ptr<Node> node = type->create();
   fmt::print("{}{}\n\n{}.{}\n", markdown ? "\n## " : "", name, registry.entry(kNodeInterface, name).help,
              type->stateful ? " Sees samples in order." : "");
-  print_table({"Port", "Type", ""}, port_rows(*type, *node), markdown);
+  print_table({"Port", "Type", ""}, port_rows(*type, *node, name.starts_with(core::kActuatorPrefix)),
+              markdown);
   print_table({"Parameter", "Values", "", ""}, param_rows(*node), markdown);
   print_table({"Column", "Kind", ""}, column_rows(*node), markdown);
 }

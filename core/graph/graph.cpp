@@ -35,6 +35,8 @@ class Checker {
       for (const std::size_t i : order) attempt(i, [&] { prepare(i); });
       for (const std::size_t i : order) attempt(i, [&] { check_feedback(i); });
       reorder(order);
+      for (GraphNode& node : graph_.nodes)
+        if (node.is_actuator() && errors_.empty()) node.edges[0] = {Port{0, 0}, node.edges[1].front()};
     } catch (const SettingError& cycle) {
       errors_.push_back(cycle);
     }

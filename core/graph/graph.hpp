@@ -26,6 +26,10 @@ struct GraphNode {
   Verdict caveat;  // holds for all that it gives
 
   bool stateful() const { return type->stateful && !setup.stateless; }
+  // An actuator runs for every sample, even one that its inputs skip. So its first input is not the graph's
+  // to wire: it is Layers, of the source and of the first record, which is missing from them where it was
+  // skipped.
+  bool is_actuator() const { return type_name.starts_with(kActuatorPrefix); }
   Trainable* trainable() const { return dynamic_cast<Trainable*>(node.get()); }
 };
 

@@ -40,7 +40,7 @@ void connect(Graph& graph, GraphNode& node, const Setting& address, bool feedbac
   std::vector<std::string> wanted;
   for (std::size_t i = 0; i < node.edges.size(); ++i) {
     const InputInfo& input = node.type->inputs[i];
-    if ((input.kind == Kind::feedback) != feedback) continue;
+    if ((input.kind == Kind::feedback) != feedback || (node.is_actuator() && i == 0)) continue;
     if (takes(input, node.edges[i], type)) return node.edges[i].push_back(port);
     wanted.push_back(wanted_by(input));
   }

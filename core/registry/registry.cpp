@@ -49,15 +49,27 @@ Registry::Registry(const std::vector<fs::path>& folders, const Log& log) {
   }
 }
 
+Registry::Key Registry::key_of(const std::string& interface, const std::string& name) {
+  const bool is_driver = interface == kActuatorInterface;
+  if ((is_driver || interface == kNodeInterface) && is_driver != name.starts_with(kActuatorPrefix))
+    throw std::runtime_error(
+        fmt::format("{}: drivers exported with OREFLOW_ACTUATOR, and no other nodes, are named {}NAME", name,
+                    kActuatorPrefix));
+  return {is_driver ? kNodeInterface : interface, name};
+}
+
 void Registry::read_manifest(const fs::path& library, const Log& log) {
   const fs::path path = fs::path(library).replace_extension(".manifest");
   if (!fs::exists(path)) throw std::runtime_error("it has no manifest: build it with oreflow_add_plugin()");
   std::vector<SettingError> duplicates;
   const Setting manifest = read_yaml_file(path, duplicates);
   check_compatible(field(manifest, "abi").text, field(manifest, "toolchain").text);
-  for (const Setting& item : field(manifest, "exports").items) {
-    const Key key{field(item, "interface").text, field(item, "name").text};
-    const auto added = entries_.emplace(key, Entry{field(item, "help").text, library});
+  std::map<Key, Entry> offered;
+  for (const Setting& item : field(manifest, "exports").items)
+    offered[key_of(field(item, "interface").text, field(item, "name").text)] = {field(item, "help").text,
+                                                                                library};
+  for (const auto& [key, entry] : offered) {
+    const auto added = entries_.emplace(key, entry);
     if (!added.second)
       log(LogLevel::warning, fmt::format("skipped {} of plugin {}: {} has that name already", key.second,
                                          library.string(), added.first->second.library.string()));
@@ -65,7 +77,7 @@ void Registry::read_manifest(const fs::path& library, const Log& log) {
 }
 
 void Registry::add(const OreflowExport& item) {
-  entries_[{item.interface, item.name}] = {item.help, {}, item.create};
+  entries_[key_of(item.interface, item.name)] = {item.help, {}, item.create};
 }
 
 std::vector<std::string> Registry::names(std::string_view interface) const {
@@ -99,6 +111,11 @@ void* Registry::create(std::string_view interface, std::string_view name) {
     if (entry.create == nullptr) load(entry.library);
     if (entry.create == nullptr)
       throw std::runtime_error(fmt::format("it lacks {}, which its manifest lists", name));
+    if (interface == kNodeInterface && name.starts_with(kActuatorPrefix)) {
+      if (guarded_type == nullptr) throw std::runtime_error("this program has no guard for its actuator");
+      if (!entry.guarded) entry.guarded = guarded_type(*static_cast<detail::ActuatorType*>(entry.create()));
+      return &*entry.guarded;
+    }
   } catch (...) {
     throw std::runtime_error(
         fmt::format("cannot load plugin {}: {}", entry.library.string(), current_error()));
@@ -116,7 +133,7 @@ void Registry::load(const fs::path& library) {
   const bool same_layout = plugin.abi_version == OREFLOW_ABI_VERSION;
   check_compatible(std::to_string(plugin.abi_version), same_layout ? plugin.toolchain : "");
   for (const OreflowExport& item : std::span(plugin.exports, plugin.export_count)) {
-    const auto found = entries_.find({item.interface, item.name});
+    const auto found = entries_.find(key_of(item.interface, item.name));
     if (found != entries_.end() && found->second.library == library) found->second.create = item.create;
   }
 }

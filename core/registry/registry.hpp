@@ -3,21 +3,28 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
-#include <oreflow/node_type.hpp>
-#include <oreflow/plugin.hpp>
+#include <oreflow/actuator.hpp>
 
 #include "log.hpp"
 
 namespace oreflow::core {
 
-// Knows from the manifests what every plugin offers, and opens a library when first asked for it.
+// A node type has such a name if, and only if, it is a driver behind the guard.
+inline constexpr std::string_view kActuatorPrefix = "actuator.";
+
+// Knows from the manifests what every plugin offers, and opens a library when first asked for it. Actuator
+// drivers count as node types.
 class Registry {
  public:
   struct Entry {
     std::string help;
     std::filesystem::path library;
     void* (*create)() = nullptr;  // once loaded
+    std::optional<NodeType> guarded;
   };
+
+  // Set by core/guard. A program without it has no actuators.
+  static inline NodeType (*guarded_type)(detail::ActuatorType&) = nullptr;
 
   // Where two plugins offer one name, the earlier folder wins. A bad plugin is named and skipped.
   Registry(const std::vector<std::filesystem::path>& folders, const Log& log);
@@ -38,6 +45,7 @@ class Registry {
  private:
   using Key = std::pair<std::string, std::string>;  // interface, name
 
+  static Key key_of(const std::string& interface, const std::string& name);
   void read_manifest(const std::filesystem::path& library, const Log& log);
   void load(const std::filesystem::path& library);
 

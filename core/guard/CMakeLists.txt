@@ -1,0 +1,1 @@
+oreflow_add_part(guard oreflow_service)
