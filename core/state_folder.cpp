@@ -82,6 +82,11 @@ fs::path StateFolder::take_line(const std::string& name) {
   return locks_->by_line.at(name).first;
 }
 
+void StateFolder::adopt_line(const std::string& name, const fs::path& folder) {
+  const std::scoped_lock lock(locks_->mutex);
+  locks_->by_line.try_emplace(name, folder, Descriptor());
+}
+
 void StateFolder::release_line(const std::string& name) {
   const std::scoped_lock lock(locks_->mutex);
   locks_->by_line.erase(name);

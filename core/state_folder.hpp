@@ -25,6 +25,8 @@ class StateFolder {
   // For the process that runs the line: makes its folder and locks it until the process ends. Where another
   // process holds it, a root that was named throws, and the default one gives NAME-2, NAME-3 and so on.
   std::filesystem::path take_line(const std::string& name);
+  // For a child process, whose parent holds the lock.
+  void adopt_line(const std::string& name, const std::filesystem::path& folder);
   void release_line(const std::string& name);
 
  private:

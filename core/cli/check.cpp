@@ -7,14 +7,14 @@ namespace {
 
 ExitStatus check_command(const Arguments& arguments, Console& console) {
   Installation installation(console);
-  const core::Plant plant = installation.check(arguments, false);
-  for (const core::Graph& line : plant.lines) fmt::print("{}: ok, {} nodes\n", line.name, line.nodes.size());
+  for (const core::CheckedLine& line : installation.check(arguments, false))
+    fmt::print("{}: ok, {} nodes\n", line.graph.name, line.graph.nodes.size());
   return kDone;
 }
 
 const Registered kCheck({.name = "check",
                          .operands = "GRAPH...",
-                         .help = "list every error in the graphs, and run nothing",
+                         .help = "list every error in graphs or a plant file, and run nothing",
                          .group = Group::writing,
                          .shared_options = "input output model set",
                          .run = check_command});

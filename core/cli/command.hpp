@@ -21,7 +21,7 @@ struct Option {
 struct Command {
   std::string name;
   std::string operands;
-  std::string help;
+  std::string help;  // empty for one that only the program itself calls
   Group group = Group::measuring;
   std::string shared_options;  // names from the list in arguments.cpp, between spaces
   std::vector<Option> options;

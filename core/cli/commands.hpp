@@ -3,7 +3,7 @@
 #include "cli/arguments.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "graph/plant.hpp"
+#include "service/line_plan.hpp"
 
 namespace oreflow::cli {
 
@@ -13,7 +13,8 @@ struct Installation {
 
   static std::vector<core::Document> documents(const Arguments& arguments, core::Errors& errors);
   // Throws GraphErrors unless the graphs are sound and, if they are to run, have their models.
-  core::Plant check(const Arguments& arguments, bool to_run);
+  std::vector<core::CheckedLine> check(const Arguments& arguments, bool to_run);
+  core::RosterRequest roster_request(const Arguments& arguments) const;
 
   Console& console;
   core::Registry registry;

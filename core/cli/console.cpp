@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <oreflow/secret.hpp>
 
 namespace oreflow::cli {
 namespace {
@@ -13,20 +14,21 @@ namespace {
 constexpr std::size_t kNotesRemembered = 1000;
 constexpr const char* kClearLine = "\r\033[K";
 
-// File names reach the log, and must not steer the terminal.
+}  // namespace
+
 std::string printable(std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
   return text;
 }
 
-}  // namespace
-
 Console::Console() : terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Console::print(const std::string& line) {
   const std::scoped_lock lock(mutex_);
-  std::fputs(((status_.empty() ? "" : kClearLine) + printable(line) + "\n" + status_).c_str(), stderr);
+  std::fputs(
+      ((status_.empty() ? "" : kClearLine) + printable(without_passwords(line)) + "\n" + status_).c_str(),
+      stderr);
 }
 
 void Console::status(const std::string& line) {

@@ -7,6 +7,9 @@
 
 namespace oreflow::cli {
 
+// File names and users' text reach the terminal, and must not steer it.
+std::string printable(std::string text);
+
 // Standard error: log lines and, on a terminal, a status line that stays below them.
 class Console {
  public:

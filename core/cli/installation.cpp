@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
-#include "learning/serving.hpp"
 
 namespace oreflow::cli {
 namespace {
@@ -17,6 +16,13 @@ core::Folders folders(const char* below_prefix) {
   for (std::string folder; std::getline(path, folder, ':');)
     if (!folder.empty()) all.emplace_back(folder);
   return all;
+}
+
+core::RosterRequest request_of(const Arguments& arguments) {
+  if (arguments.names.empty())
+    throw UsageError(fmt::format("name a graph: a YAML file, or one of {}",
+                                 fmt::join(core::shipped_graphs(graph_folders()), ", ")));
+  return {arguments.names, graph_folders(), arguments.overrides, arguments.model};
 }
 
 }  // namespace
@@ -33,36 +39,38 @@ Installation::Installation(Console& console, core::StateFolder state)
       environment{registry, console.log(), std::move(state)} {}
 
 std::vector<core::Document> Installation::documents(const Arguments& arguments, core::Errors& errors) {
-  if (arguments.names.empty())
-    throw UsageError(fmt::format("name a graph: a YAML file, or one of {}",
-                                 fmt::join(core::shipped_graphs(graph_folders()), ", ")));
-  return core::load_documents({arguments.names, graph_folders(), arguments.overrides}, errors);
+  std::vector<core::Document> documents;
+  for (const core::Draft& draft : core::read_roster(request_of(arguments), {}, errors)) {
+    errors.insert(errors.end(), draft.errors.begin(), draft.errors.end());
+    if (!draft.document.where.file.empty()) documents.push_back(draft.document);
+  }
+  return documents;
 }
 
-core::Plant Installation::check(const Arguments& arguments, bool to_run) {
+core::RosterRequest Installation::roster_request(const Arguments& arguments) const {
+  core::RosterRequest request = request_of(arguments);
+  request.kept = arguments.given.has("state") || arguments.given.has("web");
+  request.state = environment.state;
+  return request;
+}
+
+std::vector<core::CheckedLine> Installation::check(const Arguments& arguments, bool to_run) {
   core::Errors errors;
-  std::vector<core::Graph> lines;
-  std::optional<core::Model> model;  // read once, for the first line that needs it
-  for (const core::Document& document : documents(arguments, errors)) {
-    core::Graph& graph = lines.emplace_back(core::check_graph(document, environment, errors));
-    const auto learner = std::ranges::find_if(graph.nodes, &core::GraphNode::trainable);
-    if (learner == graph.nodes.end() || !errors.empty()) continue;
-    if (!model && !arguments.model.empty()) model = core::load_model(arguments.model);
-    if (model)
-      core::serving_graph(*model, document, environment, errors).nodes.swap(graph.nodes);
-    else if (to_run)
-      errors.emplace_back(
-          learner->where,
-          fmt::format("'{}' must be trained: make a model with `oreflow train`, and give it with --model",
-                      learner->name));
-    else
-      core::Plan(document, environment, errors);
+  core::LineChecker checker(environment, to_run);
+  std::vector<core::CheckedLine> lines;
+  bool plant_file = false;
+  for (const core::Draft& draft : core::read_roster(roster_request(arguments), {}, errors)) {
+    lines.push_back(checker.check(draft, errors));
+    plant_file = draft.spec.in_plant_file;
+    if (std::error_code absent; fs::exists(draft.spec.site_file, absent))
+      environment.log(LogLevel::info, fmt::format("{}: with what the control room saved in {}",
+                                                  draft.spec.name, draft.spec.site_file.string()));
   }
-  if (errors.empty() && !model && !arguments.model.empty())
+  if (errors.empty() && !plant_file && !checker.has_read_a_model() && !arguments.model.empty())
     throw UsageError("--model is given, but no node of the graph is trainable");
-  core::Plant plant = core::join_lines(std::move(lines), to_run, environment, errors);
+  checker.check_together(lines, to_run || plant_file, errors);
   core::throw_if_any(errors);
-  return plant;
+  return lines;
 }
 
 }  // namespace oreflow::cli

@@ -17,6 +17,7 @@ std::string usage() {
                                  "Several machines"};
   std::optional<Group> group;
   for (const Command& command : commands()) {
+    if (command.help.empty()) continue;
     if (std::exchange(group, command.group) != command.group)
       text += fmt::format("\n{}:\n", kHeadings.at(static_cast<std::size_t>(command.group)));
     text += fmt::format("  oreflow {:22} {}\n", command.name + " " + command.operands, command.help);

@@ -1,19 +1,57 @@
+#include <semaphore.h>
+
+#include <csignal>
+#include <oreflow/errors.hpp>
+
 #include "cli/supervise.hpp"
 #include "cli/web.hpp"
+#include "service/plant_file.hpp"
+#include "service/plant_service.hpp"
 
 namespace oreflow::cli {
 namespace {
 
+sem_t hangups;
+
+void count_hangups() {
+  sem_init(&hangups, 0, 0);
+  std::signal(SIGHUP, [](int /*signal*/) { sem_post(&hangups); });
+}
+
+// On a thread of its own, so that a slow reload does not keep Ctrl-C waiting.
+std::jthread reload_on_hangups(core::PlantService& plant, Console& console) {
+  return std::jthread([&plant, &console](const std::stop_token& stop) {
+    const std::stop_callback wake(stop, [] { sem_post(&hangups); });
+    while (!stop.stop_requested()) {
+      if (sem_wait(&hangups) != 0 || stop.stop_requested()) continue;
+      try {
+        plant.reload();
+      } catch (...) {
+        console.log()(LogLevel::error, "nothing was reloaded: " + current_error());
+      }
+    }
+  });
+}
+
 ExitStatus run_command(const Arguments& arguments, Console& console) {
-  Installation installation(console, state_folder(arguments));
-  core::Plant plant = installation.check(arguments, true);
-  core::Run run(plant, arguments.threads);
-  return supervise(run, console) == Ending::failed ? kFailed : kDone;
+  const bool plant_file = arguments.names.size() == 1 && core::is_plant_file(arguments.names[0]);
+  if (plant_file) count_hangups();
+  const core::StateFolder state = state_folder(arguments);
+  // Named, even if it is the default: one plant must not run twice.
+  Installation installation(console, plant_file ? core::StateFolder(state.root()) : state);
+  core::PlantService plant(installation.roster_request(arguments), installation.check(arguments, true),
+                           installation.environment, arguments.threads);
+  const std::shared_ptr<void> web = serve_web(arguments, plant, console);
+  plant.start();
+  const std::jthread reloading = plant_file ? reload_on_hangups(plant, console) : std::jthread();
+  const ExitStatus status = see_to_the_end(plant, console, true) == Ending::failed ? kFailed : kDone;
+  if (plant.is_held()) leave_at_once(status);
+  return status;
 }
 
 const Registered kRun({.name = "run",
                        .operands = "GRAPH...",
-                       .help = "run graphs side by side, one plant line each",
+                       .help = "run graphs side by side, one plant line each, or a plant file",
                        .shared_options = "input output model set threads state",
                        .options = web_options(),
                        .run = run_command});

@@ -25,14 +25,15 @@ void on_interrupts(void (*handler)(int)) {
 
 class Supervisor {
  public:
-  Supervisor(core::Run& run, Console& console) : run_(run), console_(console) {}
+  Supervisor(core::Running& run, Console& console, bool with_progress)
+      : run_(run), console_(console), with_progress_(with_progress) {}
 
   Ending watch() {
     bool ended = false;
     while (!(ended = run_.wait_for(kTick))) {
       const std::vector<core::LineReport> reports = run_.reports();
       announce_failures(reports);
-      show_progress(reports);
+      if (with_progress_) show_progress(reports);
       if (out_of_patience(reports)) break;
     }
     if (!ended) run_.give_up();
@@ -42,11 +43,7 @@ class Supervisor {
     for (const core::LineReport& report : reports)
       if (report.samples > 0) console_.print(summary_text(report, elapsed_s()));
     announce_failures(reports);
-    if (!ended) {
-      // A stuck thread can be neither joined nor have its nodes destroyed under it.
-      std::fflush(nullptr);
-      std::_Exit(kFailed);
-    }
+    if (!ended) leave_at_once(kFailed);
     if (!failed_.empty()) return Ending::failed;
     return stopped_ || interrupted ? Ending::interrupted : Ending::complete;
   }
@@ -82,8 +79,9 @@ class Supervisor {
                         (signalled && Clock::now() - *stopped_ > kSameInterrupt));
   }
 
-  core::Run& run_;
+  core::Running& run_;
   Console& console_;
+  const bool with_progress_;
   const Clock::time_point start_ = Clock::now();
   Clock::time_point logged_ = start_;
   Clock::time_point advanced_ = start_;
@@ -94,10 +92,19 @@ class Supervisor {
 
 }  // namespace
 
-Ending supervise(core::Run& run, Console& console) {
+Ending supervise(core::Running& run, Console& console) {
   run.start();
+  return see_to_the_end(run, console, true);
+}
+
+void leave_at_once(ExitStatus status) {
+  std::fflush(nullptr);
+  std::_Exit(status);
+}
+
+Ending see_to_the_end(core::Running& run, Console& console, bool with_progress) {
   on_interrupts([](int /*signal*/) { interrupted = true; });
-  const Ending ending = Supervisor(run, console).watch();
+  const Ending ending = Supervisor(run, console, with_progress).watch();
   if (ending == Ending::complete) on_interrupts(SIG_DFL);
   return ending;
 }

@@ -48,12 +48,11 @@ class Loader {
     const Location top{path.string(), 1, 1};
     if (root.kind != Kind::map) throw SettingError(top, "not a graph: expected 'oreflow: 1' and 'nodes:'");
     refuse_other_keys(root, {"oreflow", "name", "help", "include", "params", "nodes", "learn"}, errors_);
-    const Setting* version = root.find("oreflow");
-    if (version == nullptr)
-      errors_.emplace_back(top, "the format's version is missing: add 'oreflow: 1'");
-    else if (version->text != "1")
-      throw SettingError(version->where,
-                         fmt::format("this program reads 'oreflow: 1', not '{}'", version->flow_text()));
+    // Without a version, the rest is most likely of this one, and worth checking.
+    if (root.find("oreflow") == nullptr)
+      collecting(errors_, [&] { require_format(root, top); });
+    else
+      require_format(root, top);
     if (const Setting* name = root.find("name"); name != nullptr && open_.empty()) read(*name, document.name);
 
     open_.push_back(fs::weakly_canonical(path));
@@ -148,6 +147,14 @@ void refuse_other_keys(const Setting& map, const std::vector<std::string>& known
     if (std::ranges::count(known, key.text) == 0)
       errors.emplace_back(key.where,
                           fmt::format("unknown key '{}'{}", key.text, suggestion(key.text, known)));
+}
+
+void require_format(const Setting& root, const Location& top) {
+  const Setting* version = root.find("oreflow");
+  if (version == nullptr) throw SettingError(top, "the format's version is missing: add 'oreflow: 1'");
+  if (version->text != "1")
+    throw SettingError(version->where,
+                       fmt::format("this program reads 'oreflow: 1', not '{}'", version->flow_text()));
 }
 
 std::vector<std::string> shipped_graphs(const Folders& shipped) {

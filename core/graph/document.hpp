@@ -40,6 +40,7 @@ struct Override {
 
   // From "[LINE:]KEY=VALUE". Throws SettingError.
   static Override parse(const std::string& text);
+  bool applies_to(const Document& document) const;
 };
 
 // For a key of the form node.parameter, whose node the document has.
@@ -47,13 +48,18 @@ void set_node_param(const Override& given, Document& document);
 // The one or many values under a key, such as the edges of a node's "in".
 std::vector<Setting> values_under(const Setting& entry, const char* key);
 void refuse_other_keys(const Setting& map, const std::vector<std::string>& known, Errors& errors);
+// Throws unless the file says `oreflow: 1`.
+void require_format(const Setting& root, const Location& top);
 
 std::vector<std::string> shipped_graphs(const Folders& shipped);
 
 // `graph` is a path, or the name of a file in one of the `shipped` folders.
 Document load_document(const std::string& graph, const Folders& shipped, Errors& errors);
 
-// Applies the overrides, makes the names unique and replaces each $parameter.
+void make_names_unique(std::vector<Document>& documents);
+void refuse_unused(const std::vector<Override>& overrides, const std::vector<Document>& documents,
+                   Errors& errors);
+// Does both of those, applies the overrides and replaces each $parameter.
 void resolve(std::vector<Document>& documents, const std::vector<Override>& overrides, Errors& errors);
 
 }  // namespace oreflow::core

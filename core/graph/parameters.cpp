@@ -97,11 +97,6 @@ const Setting& section_for(const Override& given, const Document& document) {
   return sets_node(given) ? document.nodes : document.params;
 }
 
-bool applies(const Override& given, const Document& document) {
-  return (given.line.empty() || given.line == document.name) &&
-         section_for(given, document).find(head_of(given)) != nullptr;
-}
-
 SettingError unused(const Override& given, const std::vector<Document>& documents) {
   std::vector<std::string> lines;
   std::set<std::string> names;
@@ -145,22 +140,35 @@ Override Override::parse(const std::string& text) {
   return given;
 }
 
-void resolve(std::vector<Document>& documents, const std::vector<Override>& overrides, Errors& errors) {
+bool Override::applies_to(const Document& document) const {
+  return (line.empty() || line == document.name) &&
+         section_for(*this, document).find(head_of(*this)) != nullptr;
+}
+
+void make_names_unique(std::vector<Document>& documents) {
   std::set<std::string> names;
   for (Document& document : documents) {
     const std::string base = document.name;
     for (int copy = 2; !names.insert(document.name).second; ++copy)
       document.name = fmt::format("{}-{}", base, copy);
   }
-  for (const Override& given : overrides)
-    if (std::ranges::none_of(documents, [&](const Document& document) { return applies(given, document); }))
-      errors.push_back(unused(given, documents));
+}
 
+void refuse_unused(const std::vector<Override>& overrides, const std::vector<Document>& documents,
+                   Errors& errors) {
+  for (const Override& given : overrides)
+    if (std::ranges::none_of(documents, [&](const Document& document) { return given.applies_to(document); }))
+      errors.push_back(unused(given, documents));
+}
+
+void resolve(std::vector<Document>& documents, const std::vector<Override>& overrides, Errors& errors) {
+  make_names_unique(documents);
+  refuse_unused(overrides, documents, errors);
   for (Document& document : documents) {
     std::vector<const Override*> for_params;
     std::vector<const Override*> for_nodes;
     for (const Override& given : overrides)
-      if (applies(given, document)) (sets_node(given) ? for_nodes : for_params).push_back(&given);
+      if (given.applies_to(document)) (sets_node(given) ? for_nodes : for_params).push_back(&given);
     Substitution substitution(document, for_params, errors);
     substitution.apply(document.nodes);
     substitution.apply(document.learn);

@@ -29,22 +29,7 @@ void check_claims(const Plant& plant, bool together, Environment& environment, E
   }
 }
 
-Link link_to(const Plant& plant, std::size_t line, const Subscription& subscription, const Location& where) {
-  const Graph& graph = plant.lines[line];
-  Link link{&subscription, line, graph.find_port(Setting::scalar(subscription.port, where))};
-  const bool is_record = graph.output(link.port).type.name == Record::kPortType;
-  const Columns columns = is_record ? graph.nodes[link.port.node].setup.output_columns : Columns();
-  for (const std::string& name : subscription.columns) {
-    const auto found = std::ranges::find(columns, name, &ColumnInfo::name);
-    if (found == columns.end() || found->kind != ColumnKind::number)
-      throw SettingError(where, fmt::format("{}/{} has no number column '{}'{}", graph.name,
-                                            subscription.port, name, suggestion(name, names_of(columns))));
-    link.columns.push_back(found - columns.begin());
-  }
-  return link;
-}
-
-void link_lines(Plant& plant, bool together, Errors& errors) {
+void check_links(const Plant& plant, bool together, Errors& errors) {
   std::vector<std::string> names;
   for (const Graph& line : plant.lines) names.push_back(line.name);
   std::vector<std::set<std::size_t>> follows(names.size());  // itself too, and through other lines
@@ -61,7 +46,7 @@ void link_lines(Plant& plant, bool together, Errors& errors) {
       throw SettingError(where,
                          fmt::format("cycle: line '{}' depends on '{}' itself; combine them in a third line",
                                      names[line], names[reader]));
-    plant.links.push_back(link_to(plant, line, subscription, where));
+    link_to(plant.lines[line], subscription, where);
     const std::set<std::size_t> further = follows[line];
     for (auto& followed : follows)
       if (followed.contains(reader)) followed.insert(further.begin(), further.end());
@@ -73,6 +58,20 @@ void link_lines(Plant& plant, bool together, Errors& errors) {
 }
 
 }  // namespace
+
+Link link_to(const Graph& followed, const Subscription& subscription, const Location& where) {
+  Link link{&subscription, followed.find_port(Setting::scalar(subscription.port, where))};
+  const bool is_record = followed.output(link.port).type.name == Record::kPortType;
+  const Columns columns = is_record ? followed.nodes[link.port.node].setup.output_columns : Columns();
+  for (const std::string& name : subscription.columns) {
+    const auto found = std::ranges::find(columns, name, &ColumnInfo::name);
+    if (found == columns.end() || found->kind != ColumnKind::number)
+      throw SettingError(where, fmt::format("{}/{} has no number column '{}'{}", followed.name,
+                                            subscription.port, name, suggestion(name, names_of(columns))));
+    link.columns.push_back(found - columns.begin());
+  }
+  return link;
+}
 
 std::vector<Document> load_documents(const PlantRequest& request, Errors& errors) {
   std::vector<Document> documents;
@@ -91,7 +90,7 @@ std::vector<Document> load_documents(const PlantRequest& request, Errors& errors
 Plant join_lines(std::vector<Graph> lines, bool together, Environment& environment, Errors& errors) {
   Plant plant{std::move(lines)};
   check_claims(plant, together, environment, errors);
-  if (errors.empty()) link_lines(plant, together, errors);
+  if (errors.empty()) check_links(plant, together, errors);
   return plant;
 }
 

@@ -8,14 +8,15 @@ namespace oreflow::core {
 // A subscription, with the port and columns that it names.
 struct Link {
   const Subscription* subscription;
-  std::size_t line;
   Port port;
   std::vector<std::size_t> columns;
 };
 
+// Throws SettingError, at `where`, unless the followed line has them.
+Link link_to(const Graph& followed, const Subscription& subscription, const Location& where);
+
 struct Plant {
   std::vector<Graph> lines;
-  std::vector<Link> links;
 };
 
 struct PlantRequest {

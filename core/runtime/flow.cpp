@@ -154,6 +154,7 @@ void Flow::start(Pending&& pending) {
   Slot& slot = slots_[pending.sample.sequence % slots_.size()];
   slot.sample = std::move(pending.sample);
   slot.capture = std::move(pending.capture);
+  slot.read_at = pending.read_at;
   parts_->stages[0].entry().try_put(&slot);
 }
 

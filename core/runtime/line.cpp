@@ -76,6 +76,7 @@ void Line::feed() {
     Pending pending;
     pending.capture = source.read_capture(stop, pending.sample);
     if (!pending.capture) return;
+    pending.read_at = Clock::now();
     if (pending.sample.starts_clip && read > 0) ++clip;
     pending.sample.clip = clip;
     pending.sample.sequence = read;
@@ -98,6 +99,7 @@ void Line::retire(Slot& slot) {
       report_.count(slot);
     }
     const std::scoped_lock lock(taps_mutex_);
+    if (observer_) observer_(slot);
     for (const Tapping& tap : taps_) {
       const Step& step = slot.steps[tap.port.node];
       try {
@@ -143,7 +145,7 @@ void Line::give_up() {
   // No call begins from now on. Those that are merely under way get time to return.
   constexpr std::chrono::milliseconds kGrace(200);
   std::this_thread::sleep_for(kGrace);
-  fail(stuck_node() + ": did not return in time");
+  fail(longest_call().node + ": did not return in time");
   finish_nodes(has_rows);
 }
 
@@ -168,9 +170,10 @@ int Line::calls_since(std::size_t node, Clock::time_point moment) const {
   }));
 }
 
-std::string Line::stuck_node() const {
+Line::Call Line::longest_call() const {
   std::size_t longest = 0;
-  Clock::rep earliest = Clock::now().time_since_epoch().count();
+  const Clock::rep now = Clock::now().time_since_epoch().count();
+  Clock::rep earliest = now;
   for (const Slot& slot : flow_.slots()) {
     for (std::size_t i = 0; i < graph_.nodes.size(); ++i) {
       const Clock::rep since = slot.steps[i].running_since.load(std::memory_order_acquire);
@@ -179,7 +182,12 @@ std::string Line::stuck_node() const {
       longest = i;
     }
   }
-  return graph_.nodes[longest].name;
+  return {graph_.nodes[longest].name, Clock::duration(now - earliest)};
+}
+
+void Line::observe(std::function<void(const Slot&)> observer) {
+  const std::scoped_lock lock(taps_mutex_);
+  observer_ = std::move(observer);
 }
 
 Line::Tap Line::tap(Port port, Listener listener) {

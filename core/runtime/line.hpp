@@ -43,8 +43,15 @@ class Line {
   // The listener is called on a worker, in the order of the samples, and must be quick.
   [[nodiscard]] Tap tap(Port port, Listener listener);
   LineReport report() const;
-  // Of a line that does not end: the node that has been running longest, or else the source.
-  std::string stuck_node() const;
+  // As a listener, but it sees every node's step of each sample, and must not throw. Null ends it.
+  void observe(std::function<void(const Slot&)> observer);
+
+  struct Call {
+    std::string node;
+    Clock::duration so_far;
+  };
+  // The node that has been running longest, or else the source.
+  Call longest_call() const;
 
  private:
   struct Tapping {
@@ -76,6 +83,7 @@ class Line {
   LineReport report_;
   std::mutex taps_mutex_;
   std::list<Tapping> taps_;
+  std::function<void(const Slot&)> observer_;
   Flow flow_;
 };
 

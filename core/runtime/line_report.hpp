@@ -28,6 +28,7 @@ struct LineReport {
   std::vector<NodeTime> nodes;
   std::optional<std::string> failure;
 
+  LineReport() = default;
   explicit LineReport(const Graph& graph);
   void count(const Slot& slot);
 };

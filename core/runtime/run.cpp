@@ -1,30 +1,14 @@
 #include "runtime/run.hpp"
 
 namespace oreflow::core {
-namespace {
 
-void pass_on(const Link& link, const Tapped& tapped) {
-  Record chosen;
-  if (const auto* record = static_cast<const Record*>(tapped.value.get()))
-    for (std::size_t i = 0; i < link.columns.size(); ++i) chosen.set(i, (*record)[link.columns[i]]);
-  link.subscription->on_sample(tapped.sample, tapped.value || tapped.failed ? &chosen : nullptr,
-                               tapped.verdict);
-}
-
-}  // namespace
-
-Run::Run(Plant& plant, int threads, Clock::duration stuck_after)
-    : plant_(plant), scheduler_(threads, stuck_after) {
-  for (Graph& graph : plant.lines) lines_.emplace_back(graph, scheduler_);
-  for (const Link& link : plant.links)
-    taps_.push_back(
-        lines_[link.line].tap(link.port, [&link](const Tapped& tapped) { pass_on(link, tapped); }));
+Run::Run(Plant& plant, int threads, Clock::duration stuck_after) : scheduler_(threads, stuck_after) {
+  for (Graph& graph : plant.lines) switchboard_.add(lines_.emplace_back(graph, scheduler_));
 }
 
 Run::~Run() {
   stop();
   threads_.clear();
-  scheduler_.settle();
 }
 
 void Run::start() {
@@ -44,8 +28,7 @@ void Run::start() {
 
 void Run::run_line(std::size_t position) {
   lines_[position].run();
-  for (const Link& link : plant_.links)
-    if (link.line == position) link.subscription->on_end();
+  switchboard_.remove(lines_[position]);
   const std::scoped_lock lock(mutex_);
   running_.erase(position);
   line_ended_.notify_all();

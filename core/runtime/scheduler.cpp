@@ -18,10 +18,13 @@ struct Scheduler::Queue {
   std::deque<Pending> waiting;
   std::condition_variable_any changed;
   std::size_t in_flight = 0;
+  std::size_t admitting = 0;  // a sample can end before the call that admitted it returns
   std::uint64_t admitted = 0;
   std::uint64_t dropped = 0;
   Clock::duration served{};
   bool stuck = false;
+
+  bool idle() const { return waiting.empty() && in_flight == 0 && admitting == 0; }
 };
 
 struct Scheduler::Workers {
@@ -54,10 +57,6 @@ Scheduler::Scheduler(int threads, Clock::duration stuck_after)
 
 Scheduler::~Scheduler() {
   watchdog_ = {};
-  settle();
-}
-
-void Scheduler::settle() {
   in_arena([&] { workers_->admissions.wait(); });
 }
 
@@ -98,7 +97,8 @@ void Scheduler::release(Queue& queue, Clock::duration worked) {
   const std::scoped_lock lock(mutex_);
   // Time spent stuck was a spare worker's.
   queue.served += std::min(worked, stuck_after_);
-  if (--queue.in_flight == 0 && queue.waiting.empty()) queue.changed.notify_all();
+  --queue.in_flight;
+  if (queue.idle()) queue.changed.notify_all();
   call_worker();
 }
 
@@ -108,7 +108,7 @@ void Scheduler::drain(Queue& queue, bool discard_waiting) {
     if (queue.client.live) queue.dropped += queue.waiting.size();
     queue.waiting.clear();
   }
-  queue.changed.wait(lock, [&] { return queue.waiting.empty() && queue.in_flight == 0; });
+  queue.changed.wait(lock, [&] { return queue.idle(); });
 }
 
 std::uint64_t Scheduler::dropped(const Queue& queue) const {
@@ -142,10 +142,14 @@ void Scheduler::admit_one() {
   if (queue->waiting.size() == queue->client.read_ahead / 2) queue->changed.notify_all();
   pending.sample.sequence = queue->admitted++;
   ++queue->in_flight;
+  ++queue->admitting;
   last_turn_ = std::max(last_turn_, queue->served);
   call_worker();
   lock.unlock();
   queue->client.admit(std::move(pending));
+  lock.lock();
+  --queue->admitting;
+  if (queue->idle()) queue->changed.notify_all();
 }
 
 void Scheduler::watch(const std::stop_token& stop) {

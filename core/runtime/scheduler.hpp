@@ -17,6 +17,7 @@ using Clock = std::chrono::steady_clock;
 struct Pending {
   Sample sample;
   Value capture;
+  Clock::time_point read_at;
 };
 
 // Shares the workers among lines. A permit is given only when a worker has nothing else to do, and
@@ -52,8 +53,6 @@ class Scheduler {
   void release(Queue& queue, Clock::duration worked);
   // Returns when nothing waits or is in flight.
   void drain(Queue& queue, bool discard_waiting);
-  // Once every line has drained: a sample can end before the call that admitted it returns.
-  void settle();
   std::uint64_t dropped(const Queue& queue) const;
 
  private:

@@ -40,6 +40,7 @@ struct alignas(64) Step {
 struct Slot {
   Sample sample;
   Value capture;
+  Clock::time_point read_at;
   std::vector<Step> steps;  // by node, and one for the line's end
   Slot* next = nullptr;
 };

@@ -1,1 +1,1 @@
-oreflow_add_part(service oreflow_learning)
+oreflow_add_part(service oreflow_learning yaml-cpp)

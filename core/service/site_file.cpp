@@ -1,0 +1,64 @@
+#include "service/site_file.hpp"
+
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/null.h>
+
+#include "learning/files.hpp"
+#include "yaml_file.hpp"
+
+namespace oreflow::core {
+namespace {
+
+void emit(const Setting& setting, YAML::Emitter& out) {
+  using Kind = Setting::Kind;
+  if (setting.kind == Kind::null) out << YAML::Null;
+  if (setting.kind == Kind::scalar) out << setting.text;
+  if (setting.kind == Kind::list) {
+    out << YAML::Flow << YAML::BeginSeq;
+    for (const Setting& item : setting.items) emit(item, out);
+    out << YAML::EndSeq;
+  }
+  if (setting.kind == Kind::map) {
+    out << YAML::BeginMap;
+    for (std::size_t i = 0; i < setting.keys.size(); ++i) emit(setting.items[i], out << setting.keys[i].text);
+    out << YAML::EndMap;
+  }
+}
+
+}  // namespace
+
+SiteFile SiteFile::read(const std::filesystem::path& path) {
+  SiteFile site;
+  if (std::error_code absent; !std::filesystem::exists(path, absent)) return site;
+  Errors errors;
+  const Setting root = read_yaml_file(path, errors);
+  refuse_other_keys(root, {"oreflow", "params", "model"}, errors);
+  if (!errors.empty()) throw SettingError(errors.front());
+  require_format(root, {path.string(), 1, 1});
+  if (const Setting* params = root.find("params"); params != nullptr && params->kind != Setting::Kind::null)
+    oreflow::read(*params, site.params);
+  if (const Setting* model = root.find("model")) oreflow::read(*model, site.model);
+  return site;
+}
+
+void SiteFile::write(const std::filesystem::path& path) const {
+  Setting root;
+  root.set(Setting::scalar("oreflow"), Setting::scalar("1"));
+  if (!params.keys.empty()) root.set(Setting::scalar("params"), params);
+  if (!model.empty()) root.set(Setting::scalar("model"), Setting::scalar(model));
+  YAML::Emitter out;
+  emit(root, out);
+  replace_file(
+      path,
+      std::string("# Saved from the control room. It overrides the graph, the plant file and options.\n") +
+          out.c_str() + "\n");
+}
+
+void SiteFile::merge(const Setting& settings) {
+  Setting all = std::exchange(params, {});
+  for (std::size_t i = 0; i < settings.keys.size(); ++i) all.set(settings.keys[i], settings.items[i]);
+  for (std::size_t i = 0; i < all.keys.size(); ++i)
+    if (all.items[i].kind != Setting::Kind::null) params.set(all.keys[i], all.items[i]);
+}
+
+}  // namespace oreflow::core
