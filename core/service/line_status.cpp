@@ -108,7 +108,7 @@ Json LineStatus::json(const LineReport& report, bool brief) const {
   add_pace(status);
   status["columns"] = columns(brief);
   if (row_at_)
-    status.update({{"time_s", Cell(sample_.time_s)},
+    status.update({{"time_s", sample_.time_s ? Json(*sample_.time_s) : Json()},
                    {"wall_clock", sample_.wall_clock},
                    {"age_s", seconds(Clock::now() - *row_at_)},
                    {"source", sample_.source},
