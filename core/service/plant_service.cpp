@@ -165,6 +165,10 @@ void PlantService::reload() {
   std::vector<CheckedLine> lines;
   std::set<std::string> wrong;
   for (const Draft& draft : read_roster(request_, {}, errors)) {
+    // A plant file that cannot be read, or has lost its lines, looks like one wrong graph.
+    if (!draft.spec.in_plant_file)
+      throw std::runtime_error(draft.errors.empty() ? "the plant file has no 'lines:'"
+                                                    : errors_text(draft.errors));
     Errors own;
     CheckedLine line = checker.check(draft, own);
     if (!own.empty()) {
