@@ -1,6 +1,8 @@
 // The commands train and eval.
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "cli/supervise.hpp"
 #include "learning/files.hpp"
 #include "learning/judge.hpp"
@@ -19,20 +21,33 @@ std::string input_of(const core::Plan& plan) {
   return uri != nullptr ? uri->text : candidate.graph.nodes[0].type_name;
 }
 
+void set_searches(const std::string& names, core::Document& document) {
+  const Setting* given = document.learn.find("tune");
+  if (given == nullptr) throw UsageError(fmt::format("--search: '{}' has no `learn.tune`", document.name));
+  Setting tune = *given;
+  Setting methods = Setting::list({});
+  std::istringstream list(names);
+  for (std::string name; std::getline(list, name, ',');)
+    methods.items.push_back(Setting::scalar(name, {"--search"}));
+  tune.set(Setting::scalar("method"), methods);
+  document.learn.set(Setting::scalar("tune"), tune);
+}
+
 std::vector<core::Plan> plans_of(const Arguments& arguments, Installation& installation,
                                  const core::Model* model) {
   core::Errors errors;
-  const std::vector<core::Document> documents = Installation::documents(arguments, errors);
+  std::vector<core::Document> documents = Installation::documents(arguments, errors);
   std::vector<core::Plan> plans;
   plans.reserve(documents.size());
-  for (const core::Document& document : documents)
-    plans.emplace_back(document, installation.environment, errors);
-  core::throw_if_any(errors);
-  if (model != nullptr) {
-    plans[0].candidates.clear();
-    plans[0].candidates.push_back(core::candidate_for(*model, documents[0], installation.environment));
-    plans[0].target = model->target;
+  for (core::Document& document : documents) {
+    if (arguments.given.has("search")) set_searches(arguments.given.text("search"), document);
+    const bool follows = arguments.study.labels.target.empty() && !plans.empty();
+    if (model == nullptr)
+      plans.emplace_back(document, installation.environment, errors,
+                         follows ? plans[0].target : arguments.study.labels.target);
   }
+  core::throw_if_any(errors);
+  if (model != nullptr) plans.push_back(core::plan_for(*model, documents[0], installation.environment));
   return plans;
 }
 
@@ -48,6 +63,7 @@ void label_as_in_training(const core::Model& model, core::StudyOptions& options,
   inherit("interval", options.labels.interval_s, trained.interval_s);
   options.labels.task = model.task;
   options.known_classes = model.classes;
+  options.needs_every_target = false;
 }
 
 core::Study study_of(const Arguments& arguments, Installation& installation, const core::Model* model) {
@@ -121,13 +137,15 @@ ExitStatus train_command(const Arguments& arguments, Console& console) {
 ExitStatus eval_command(const Arguments& arguments, Console& console) {
   if (!arguments.model.empty() && arguments.names.size() > 1) throw UsageError("--model goes with one graph");
   const std::optional<core::Model> model =
-      arguments.model.empty() ? std::nullopt : std::optional(core::load_model(arguments.model));
+      arguments.model.empty()
+          ? std::nullopt
+          : std::optional(core::load_model(arguments.model).about(arguments.study.labels.target));
   Installation installation(console);
   core::Study study = study_of(arguments, installation, model ? &*model : nullptr);
   const bool for_report = !arguments.report.empty();
   console.status("scoring ...");
   const core::Evaluation evaluation =
-      model ? core::model_scored(study, *model, for_report) : core::cross_validated(study, for_report);
+      model ? core::model_scored(study, *model, for_report) : core::cross_validated(study, for_report, true);
   console.status("");
   publish(evaluation, arguments, console);
   return kDone;
@@ -136,16 +154,19 @@ ExitStatus eval_command(const Arguments& arguments, Console& console) {
 constexpr const char* kLearningOptions =
     "input model set threads labels target task lag interval sheet date-order decimal time-zone encoding "
     "folds split report json";
+constexpr Option kSearch{"search", "METHODS",
+                         "for learn.tune: sparrow, genetic or swarm; eval compares several, between commas"};
 const Registered kTrain({.name = "train",
                          .operands = "GRAPH",
                          .help = "score a graph on labelled data, then fit it and save the model",
                          .shared_options = kLearningOptions,
-                         .options = {{"refit", nullptr, "trains --model again from its own recipe"}},
+                         .options = {kSearch, {"refit", nullptr, "trains --model again from its own recipe"}},
                          .run = train_command});
 const Registered kEval({.name = "eval",
                         .operands = "GRAPH...",
                         .help = "rank graphs by cross-validation, or score a saved model",
                         .shared_options = kLearningOptions,
+                        .options = {kSearch},
                         .run = eval_command});
 
 }  // namespace

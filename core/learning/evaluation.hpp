@@ -19,6 +19,8 @@ struct Scores {
   double mae = 0;
   double mape = 0;  // per cent
   double r2 = 0;
+
+  double mse() const { return rmse * rmse; }
 };
 
 // What a model said of a labelled row that it had not learned from.
@@ -40,6 +42,19 @@ struct Rival {
   Scores scores;
 };
 
+// How one method of tuning did.
+struct SearchVerdict {
+  std::string method;
+  Scores scores;
+  double cpu_s = 0;             // of all folds
+  std::size_t evaluations = 0;  // likewise
+  // The least inner error (RMSE, or share wrong) at the start and after each iteration, as a mean of the
+  // folds.
+  std::vector<double> curve;
+};
+
+struct Evaluation;
+
 struct GraphVerdict {
   std::string graph;
   Scores scores;
@@ -49,6 +64,9 @@ struct GraphVerdict {
   std::map<std::string, std::size_t> left_out;  // rows, by reason
   std::vector<std::string> chosen;              // by fold: the settings that a search picked
   std::vector<Prediction> predictions;          // in the order of the data
+  std::vector<SearchVerdict> searches;          // the first made the predictions
+  std::vector<std::size_t> screened;            // by fold: training rows beyond the box plots' whiskers
+  std::vector<Evaluation> others;               // of this graph alone, on each of its other targets
 
   // Only for a report.
   std::vector<std::string> features;

@@ -7,7 +7,6 @@
 namespace oreflow::core {
 namespace {
 
-constexpr int kInnerFolds = 5;
 constexpr std::size_t kBlockPerGap = 20;
 
 struct TooFewClips : std::runtime_error {
@@ -168,9 +167,11 @@ class Divider {
 }  // namespace
 
 std::string Folds::method(Task task) const {
-  if (split == Split::clip) return fmt::format("{} folds by clip", count);
-  if (split == Split::time) return fmt::format("{} folds blocked in time", count);
-  return fmt::format("{} folds of consecutive rows{}", count,
+  const std::string kind =
+      ratio.empty() ? fmt::format("{} folds", count) : fmt::format("a {} hold-out", ratio);
+  if (split == Split::clip) return kind + " by clip";
+  if (split == Split::time) return kind + " blocked in time";
+  return fmt::format("{} of consecutive rows{}", kind,
                      task == Task::classification ? " within each class" : "");
 }
 
@@ -212,9 +213,26 @@ Folds make_folds(const std::vector<Sample>& samples, const Labels& labels, const
   return folds;
 }
 
+Folds make_hold_out(const std::vector<Sample>& samples, const Labels& labels, int training, int test,
+                    Split split) {
+  Folds folds = make_folds(samples, labels, all_rows(samples.size()), training + test, split);
+  const int held = std::clamp(static_cast<int>(std::lround(1.0 * folds.count * test / (training + test))), 1,
+                              std::max(folds.count - 1, 1));
+  for (int& fold : folds.of_sample) {
+    if (fold == Folds::kNever) continue;
+    const bool tests = folds.split == Split::clip
+                           ? (fold * held + folds.count / 2) % folds.count + held >= folds.count
+                           : fold >= folds.count - held;
+    fold = tests ? 0 : Folds::kNever;
+  }
+  folds.count = 1;
+  folds.ratio = fmt::format("{}:{}", training, test);
+  return folds;
+}
+
 Folds make_inner_folds(const std::vector<Sample>& samples, const Labels& labels, const Rows& rows,
-                       Split split) {
-  Divider divider(samples, labels, rows, kInnerFolds);
+                       Split split, int wanted) {
+  Divider divider(samples, labels, rows, wanted);
   try {
     return divider.divide(split);
   } catch (const TooFewClips&) {

@@ -14,6 +14,7 @@ struct Folds {
   Split split = Split::automatic;
   std::vector<int> of_sample;  // by position in the samples
   std::size_t gap = 0;         // samples beside a test block that training leaves out
+  std::string ratio;           // "5:3" for a hold-out, whose only fold is the test rows
 
   std::string method(Task task) const;
   Rows test(const Rows& rows, int fold, const Labels& labels) const;
@@ -24,8 +25,11 @@ struct Folds {
 // At most `wanted` folds. Throws where the split is by clip and a class has only one.
 Folds make_folds(const std::vector<Sample>& samples, const Labels& labels, const Rows& rows, int wanted,
                  Split split);
+// Of all rows. Its test rows are the last, or every few clips.
+Folds make_hold_out(const std::vector<Sample>& samples, const Labels& labels, int training, int test,
+                    Split split);
 // For use inside a fold: as make_folds, but in blocks where clips have become too few.
 Folds make_inner_folds(const std::vector<Sample>& samples, const Labels& labels, const Rows& rows,
-                       Split split);
+                       Split split, int wanted = 5);
 
 }  // namespace oreflow::core

@@ -5,7 +5,9 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <ctime>
 
+#include "graph/plant.hpp"
 #include "learning/scores.hpp"
 #include "learning/serving.hpp"
 #include "learning/validation.hpp"
@@ -130,49 +132,138 @@ std::vector<double> trivial_answers(const Labels& labels, const Measured& measur
   return answers;
 }
 
-GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& folds, bool for_report) {
+Procedure procedure_of(const Plan& plan, const Folds& folds) {
+  return {.split = folds.split, .screen = plan.screen, .tuning = plan.tuning};
+}
+
+Folds folds_of(const Study& study) {
+  for (const auto& candidates : study.pipelines) check_learnable(study, candidates[0]);
+  const Plan& plan = study.plans[0];
+  if (plan.hold_out && !study.options.folds)
+    return make_hold_out(study.samples(), study.labels, plan.hold_out->training, plan.hold_out->test,
+                         study.options.split);
+  return make_folds(study.samples(), study.labels, all_rows(study.samples().size()),
+                    study.options.folds.value_or(plan.folds), study.options.split);
+}
+
+const Fit& whole_fit(Study& study, std::size_t plan) {
+  if (!study.whole_fits.contains(plan))
+    fitting(study, [&] {
+      study.whole_fits[plan] =
+          search_and_fit(study.pipelines[plan], study.labels, all_rows(study.samples().size()),
+                         procedure_of(study.plans[plan], folds_of(study)));
+    });
+  return study.whole_fits[plan];
+}
+
+// A kernel machine, known by its `gamma`, takes time with the square of the rows or worse.
+void warn_of_long_fits(const Study& study, const std::vector<Pipeline>& candidates) {
+  constexpr std::size_t kManyRows = 5000;
+  const std::size_t rows = usable_rows(candidates[0]).size();
+  for (const Pipeline& pipeline : candidates) {
+    const GraphNode& predictor = pipeline.candidate().predictor();
+    auto settings = resolved_settings(predictor, Scope::features);
+    if (rows <= kManyRows || !settings.contains("gamma") || !settings["max_rows"].empty()) continue;
+    return study.log(
+        LogLevel::warning,
+        fmt::format("each fit of {} on {} rows may take minutes: --set {}.max_rows={} shortens it",
+                    predictor.type_name, rows, predictor.name, kManyRows));
+  }
+}
+
+// Gives the first run, and the scores and cost of all.
+std::pair<Validation, SearchVerdict> validate_runs(const Study& study, std::size_t plan, const Folds& folds,
+                                                   Procedure procedure) {
+  const Labels& labels = study.labels;
+  const std::clock_t started = std::clock();
+  std::vector<Validation> runs;
+  fitting(study, [&] {
+    for (; procedure.run < study.plans[plan].repeats; ++procedure.run)
+      runs.push_back(
+          cross_validate(study.pipelines[plan], labels, all_rows(labels.truth.size()), folds, procedure));
+  });
+  SearchVerdict search{.cpu_s = static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC};
+  std::vector<Scores> scores;
+  double curves = 0;
+  for (const Validation& run : runs) {
+    scores.push_back(score(run.predictions, labels.task, labels.classes.size()));
+    for (const Fit& fit : run.fits) {
+      if (fit.tuned.curve.empty()) continue;
+      ++curves;
+      search.method = kSearchMethodNames[static_cast<std::size_t>(procedure.tuning.methods.front())];
+      search.evaluations += fit.tuned.evaluations;
+      search.curve.resize(fit.tuned.curve.size());
+      std::ranges::transform(search.curve, fit.tuned.curve, search.curve.begin(), std::plus());
+    }
+  }
+  for (double& error : search.curve) error /= curves;
+  search.scores = mean_of(scores);
+  return {std::move(runs[0]), std::move(search)};
+}
+
+GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& folds, bool every_search) {
   const std::vector<Pipeline>& candidates = study.pipelines[plan];
   const Labels& labels = study.labels;
-  const Rows rows = all_rows(labels.truth.size());
   std::vector<std::string> dropped;
-  candidates[0].inputs(rows, &dropped);
+  candidates[0].inputs(all_rows(labels.truth.size()), &dropped);
+  warn_of_long_fits(study, candidates);
 
-  std::vector<Validation> runs;
-  Fit whole;
-  fitting(study, [&] {
-    for (int run = 0; run < study.plans[plan].repeats; ++run)
-      runs.push_back(cross_validate(candidates, labels, rows, folds, run));
-    if (for_report) whole = search_and_fit(candidates, labels, rows, folds.split);
-  });
+  Procedure procedure = procedure_of(study.plans[plan], folds);
+  const auto [first, search] = validate_runs(study, plan, folds, procedure);
   GraphVerdict verdict =
-      verdict_on(study, candidates[0], runs[0].predictions,
-                 trivial_answers(labels, candidates[0].measured(), folds, runs[0].predictions));
-  std::vector<Scores> scores;
-  scores.reserve(runs.size());
-  for (const Validation& run : runs)
-    scores.push_back(score(run.predictions, labels.task, labels.classes.size()));
-  verdict.scores = mean_of(scores);
-  if (candidates.size() > 1)
-    for (const Pipeline* chosen : runs[0].chosen) verdict.chosen.push_back(chosen->candidate().choice_text());
+      verdict_on(study, candidates[0], first.predictions,
+                 trivial_answers(labels, candidates[0].measured(), folds, first.predictions));
+  verdict.scores = search.scores;
+  for (const Fit& fit : first.fits) {
+    if (candidates.size() > 1 || !search.curve.empty()) verdict.chosen.push_back(choice_text(fit.choice()));
+    if (procedure.screen) verdict.screened.push_back(fit.screened);
+  }
+  if (!search.curve.empty()) verdict.searches.push_back(search);
+  for (auto& methods = procedure.tuning.methods;
+       every_search && !search.curve.empty() && methods.size() > 1;) {
+    methods.erase(methods.begin());
+    verdict.searches.push_back(validate_runs(study, plan, folds, procedure).second);
+  }
 
   warn_of_rivals(labels.task, verdict);
   for (const std::string& column : dropped) verdict.warnings.push_back(column + ", and was left out");
   if (!candidates[0].candidate().reads_table() && folds.split == Split::blocks)
     verdict.warnings.emplace_back(
         "the test frames come from the same clips as the training frames, which flatters: record more clips");
-  if (for_report) add_report_details(study, plan, *whole.pipeline, whole.nodes, &folds, verdict);
   return verdict;
-}
-
-Folds folds_of(const Study& study) {
-  for (const auto& candidates : study.pipelines) check_learnable(study, candidates[0]);
-  return make_folds(study.samples(), study.labels, all_rows(study.samples().size()),
-                    study.options.folds.value_or(study.plans[0].folds), study.options.split);
 }
 
 Cell label_cell(const Labels& labels, double truth) {
   return labels.task == Task::regression ? Cell(truth)
                                          : Cell(labels.classes[static_cast<std::size_t>(truth)]);
+}
+
+// Adds the study's predictor to the model, and gives what it has learned.
+ModelTarget add_fit(Study& study, const Scores& scores, Model& model, Choices& choice) {
+  const Labels& labels = study.labels;
+  const Rows rows = all_rows(labels.truth.size());
+  const Fit& fit = whole_fit(study, 0);
+  model.fitted.insert(fit.nodes.begin(), fit.nodes.end());
+  std::ranges::move(fit.choice(), std::back_inserter(choice));
+  const Dataset data = fit.pipeline->inputs(rows);
+  for (std::size_t i = 0; i < data.features.size(); ++i) {
+    auto& [least, most] =
+        model.training_range.try_emplace(data.features[i], HUGE_VAL, -HUGE_VAL).first->second;
+    for (std::size_t row = 0; row < data.rows; ++row) {
+      least = std::fmin(least, data.row(row)[i]);
+      most = std::fmax(most, data.row(row)[i]);
+    }
+  }
+  ModelTarget learned{.predictor = fit.pipeline->candidate().predictor().name,
+                      .task = labels.task,
+                      .target = labels.target,
+                      .classes = labels.classes,
+                      .scores = scores,
+                      .trivial_answer = label_cell(labels, trivial_answer(labels, rows))};
+  for (const std::size_t row : rows)
+    if (labels.has(row))
+      learned.labels.emplace_back(study.samples()[row].source, label_cell(labels, labels.truth[row]));
+  return learned;
 }
 
 }  // namespace
@@ -182,14 +273,19 @@ void fitting(const Study& study, const std::function<void()>& action) {
   tbb::task_arena(study.options.threads).execute(action);
 }
 
-Evaluation cross_validated(Study& study, bool for_report) {
+Evaluation cross_validated(Study& study, bool for_report, bool every_search) {
   const Folds folds = folds_of(study);
   const int repeats = std::ranges::max_element(study.plans, {}, &Plan::repeats)->repeats;
   Evaluation evaluation =
       heading(study, folds.method(study.labels.task) +
                          (repeats > 1 ? fmt::format(", mean of up to {} runs", repeats) : ""));
-  for (std::size_t plan = 0; plan < study.plans.size(); ++plan)
-    evaluation.graphs.push_back(cross_validate_plan(study, plan, folds, for_report));
+  for (std::size_t plan = 0; plan < study.plans.size(); ++plan) {
+    GraphVerdict& verdict =
+        evaluation.graphs.emplace_back(cross_validate_plan(study, plan, folds, every_search));
+    if (for_report) add_report_details(study, plan, whole_fit(study, plan), &folds, verdict);
+    for (Study& other : study.others[plan])
+      verdict.others.push_back(cross_validated(other, false, every_search));
+  }
   std::size_t most_rows = 0;
   for (const GraphVerdict& verdict : evaluation.graphs) most_rows = std::max(most_rows, verdict.scores.rows);
   for (GraphVerdict& verdict : evaluation.graphs)
@@ -230,45 +326,37 @@ Evaluation model_scored(Study& study, const Model& model, bool for_report) {
       verdict_on(study, pipeline, pipeline.predict(model.fitted, all_rows(labels.truth.size())), {trivial});
   verdict.warnings = std::move(warnings);
   warn_of_rivals(labels.task, verdict);
-  if (for_report) add_report_details(study, 0, pipeline, model.fitted, nullptr, verdict);
+  if (for_report) add_report_details(study, 0, {&pipeline, model.fitted}, nullptr, verdict);
+  for (Study& other : study.others[0])
+    verdict.others.push_back(model_scored(other, model.about(other.plans[0].target), false));
   Evaluation evaluation = heading(study, "the saved model");
   evaluation.graphs.push_back(std::move(verdict));
   return evaluation;
 }
 
 Model trained(Study& study, const Evaluation& evaluation) {
-  const Labels& labels = study.labels;
-  const Rows rows = all_rows(labels.truth.size());
-  Fit fit;
-  fitting(study, [&] { fit = search_and_fit(study.pipelines[0], labels, rows, folds_of(study).split); });
-  const Candidate& candidate = fit.pipeline->candidate();
-  Model model{.graph = candidate.graph.name,
-              .task = labels.task,
-              .target = labels.target,
-              .classes = labels.classes,
-              .window_s = study.window_s,
-              .nodes = settings_to_store(candidate),
-              .fitted = std::move(fit.nodes),
-              .method = evaluation.method,
-              .scores = evaluation.graphs[0].scores,
-              .trivial_answer = label_cell(labels, trivial_answer(labels, rows))};
+  const GraphVerdict& verdict = evaluation.graphs[0];
+  Model model;
+  Choices choice;
+  static_cast<ModelTarget&>(model) = add_fit(study, verdict.scores, model, choice);
+  for (Study& other : study.others[0])
+    model.others.push_back(
+        add_fit(other, verdict.others[model.others.size()].graphs[0].scores, model, choice));
+  Errors errors;
+  const Candidate candidate(whole_fit(study, 0).pipeline->candidate().document, choice, study.environment,
+                            errors);
+  throw_if_any(errors);
+  model.graph = candidate.graph.name;
+  model.window_s = study.window_s;
+  model.lag_s = study.options.labels.lag_s.value_or(0);
+  model.nodes = settings_to_store(candidate);
+  model.method = evaluation.method;
   for (const std::string& key : candidate.document.fixed) {
-    const std::string node = key.substr(0, key.find('.'));
-    if (model.fitted.contains(node) || std::ranges::count(candidate.choice, key, &Override::key) > 0)
+    const std::string node = node_of_key(key);
+    if (model.fitted.contains(node) || std::ranges::count(choice, key, &Override::key) > 0)
       model.choice.push_back(
           key + "=" + candidate.document.nodes.find(node)->find(key.substr(node.size() + 1))->flow_text());
   }
-  const Dataset data = fit.pipeline->inputs(rows);
-  for (std::size_t i = 0; i < data.features.size(); ++i) {
-    auto& [least, most] = model.training_range[data.features[i]] = {HUGE_VAL, -HUGE_VAL};
-    for (std::size_t row = 0; row < data.rows; ++row) {
-      least = std::fmin(least, data.row(row)[i]);
-      most = std::fmax(most, data.row(row)[i]);
-    }
-  }
-  for (const std::size_t row : rows)
-    if (labels.has(row))
-      model.labels.emplace_back(study.samples()[row].source, label_cell(labels, labels.truth[row]));
   return model;
 }
 

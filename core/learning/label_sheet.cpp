@@ -90,15 +90,23 @@ std::vector<RowGroup> groups_by_frame(const std::vector<RowGroup>& clips, const 
   return groups;
 }
 
+TableReader::Options keeping_texts(TableReader::Options reading) {
+  reading.keep_texts = true;
+  return reading;
+}
+
 }  // namespace
 
 LabelSheet::LabelSheet(TableReader& reader, const LabelOptions& options, const std::string& preferred_target,
                        Log log)
-    : options_(options), log_(std::move(log)) {
-  options_.reading.keep_texts = true;
-  table_ = reader.read(options.table, options_.reading);
+    : LabelSheet(reader.read(options.table, keeping_texts(options.reading)), reader, options,
+                 preferred_target, std::move(log)) {}
+
+LabelSheet::LabelSheet(Table table, TableReader& reader, LabelOptions options,
+                       const std::string& preferred_target, Log log)
+    : options_(std::move(options)), log_(std::move(log)), table_(std::move(table)) {
   for (const std::string& note : table_.notes) log_(LogLevel::info, note);
-  if (table_.lines.empty()) throw std::runtime_error(options.table + " has no rows");
+  if (table_.lines.empty()) throw std::runtime_error(options_.table + " has no rows");
   std::vector<std::string> names;
   std::vector<std::string> values;
   for (const TableColumn& candidate : table_.columns) {
@@ -106,15 +114,15 @@ LabelSheet::LabelSheet(TableReader& reader, const LabelOptions& options, const s
     if (!is_time(candidate) && !kNameColumns.contains(candidate.name) && candidate.name != "frame")
       values.push_back(candidate.name);
   }
-  if (!options.target.empty())
-    target_ = column(reader.column_name(options.target));
+  if (!options_.target.empty())
+    target_ = column(reader.column_name(options_.target));
   else
     target_ = column(values.size() == 1 ? values[0] : usual_target(names, preferred_target));
-  if (target_ == nullptr && options.target.empty())
-    throw SettingError({options.table}, "say with --target which column to learn" + suggestion("", values));
+  if (target_ == nullptr && options_.target.empty())
+    throw SettingError({options_.table}, "say with --target which column to learn" + suggestion("", values));
   if (target_ == nullptr || target_->kind == Kind::vector)
-    throw SettingError({"--target"}, fmt::format("{} has no column '{}'{}", options.table, options.target,
-                                                 suggestion(options.target, names)));
+    throw SettingError({"--target"}, fmt::format("{} has no column '{}'{}", options_.table, options_.target,
+                                                 suggestion(options_.target, names)));
 }
 
 const TableColumn* LabelSheet::column(const std::string& name) const {
@@ -133,6 +141,17 @@ Matches LabelSheet::entries() const {
   for (const TableColumn& other : table_.columns)
     if (other.kind == Kind::number) matches.assays[other.name] = other.numbers;
   return matches;
+}
+
+std::vector<Stretch> LabelSheet::clock_stretches(Task task) const {
+  const TimeColumns timed = time_columns(table_);
+  if (timed.first == nullptr || timed.first->kind != Kind::time)
+    throw std::runtime_error(options_.table + " needs a date and time in each row, or a start and an end");
+  const Matches matches = entries();
+  std::vector<Stretch> stretches =
+      stretches_of(all_rows(table_.lines.size()), timed.times, options_, task, matches);
+  std::erase_if(stretches, [&](const Stretch& stretch) { return matches.values[stretch.row].empty(); });
+  return stretches;
 }
 
 std::vector<RowGroup> LabelSheet::groups_by_name(const std::vector<Sample>& samples) const {

@@ -9,17 +9,11 @@ namespace {
 
 constexpr double kRoundingS = 1e-4;
 
-struct Stretch {
-  double start_s;
-  double end_s;
-  std::size_t row;
-};
-
 // Sorted, with one row for each assay: a value that fills every row until the next assay counts once.
-std::vector<Stretch> moments(const RowGroup& group, const std::vector<double>& at, Task task,
+std::vector<Stretch> moments(const std::vector<std::size_t>& rows, const std::vector<double>& at, Task task,
                              const Matches& matches) {
   std::vector<Stretch> all;
-  for (const std::size_t row : group.rows)
+  for (const std::size_t row : rows)
     if (!std::isnan(at[row])) all.push_back({at[row], at[row], row});
   std::ranges::stable_sort(all, {}, &Stretch::start_s);
   if (task == Task::classification) return all;
@@ -33,16 +27,16 @@ std::vector<Stretch> moments(const RowGroup& group, const std::vector<double>& a
   return 2 * changes.size() <= all.size() ? changes : all;
 }
 
-std::vector<Stretch> stretches_of(const RowGroup& group, const SheetTimes& times, const LabelOptions& options,
-                                  Task task, const Matches& matches) {
+std::vector<Stretch> unsorted_stretches(const std::vector<std::size_t>& rows, const SheetTimes& times,
+                                        const LabelOptions& options, Task task, const Matches& matches) {
   std::vector<Stretch> stretches;
   if (times.start != nullptr) {
-    for (const std::size_t row : group.rows)
+    for (const std::size_t row : rows)
       if ((*times.start)[row] < (*times.end)[row])
         stretches.push_back({(*times.start)[row], (*times.end)[row], row});
     return stretches;
   }
-  stretches = moments(group, *times.at, task, matches);
+  stretches = moments(rows, *times.at, task, matches);
   std::vector<double> gaps_s;
   for (std::size_t i = 1; i < stretches.size(); ++i)
     if (stretches[i].end_s > stretches[i - 1].end_s)
@@ -71,11 +65,17 @@ double usual_step_s(const std::vector<Sample>& samples, const Rows& rows) {
 
 }  // namespace
 
-void match_by_time(const std::vector<Sample>& samples, const RowGroup& group, const SheetTimes& times,
-                   const LabelOptions& options, Task task, Matches& matches) {
-  std::vector<Stretch> stretches = stretches_of(group, times, options, task, matches);
+std::vector<Stretch> stretches_of(const std::vector<std::size_t>& rows, const SheetTimes& times,
+                                  const LabelOptions& options, Task task, const Matches& matches) {
+  std::vector<Stretch> stretches = unsorted_stretches(rows, times, options, task, matches);
   std::erase_if(stretches, [](const Stretch& stretch) { return stretch.start_s == stretch.end_s; });
   std::ranges::stable_sort(stretches, {}, &Stretch::start_s);
+  return stretches;
+}
+
+void match_by_time(const std::vector<Sample>& samples, const RowGroup& group, const SheetTimes& times,
+                   const LabelOptions& options, Task task, Matches& matches) {
+  const std::vector<Stretch> stretches = stretches_of(group.rows, times, options, task, matches);
   if (stretches.empty()) return;
   std::vector<double> lengths_s;
   lengths_s.reserve(stretches.size());

@@ -20,6 +20,13 @@ struct LabelOptions {
   TableReader::Options reading;
 };
 
+// The time that one row of labels describes.
+struct Stretch {
+  double start_s;
+  double end_s;
+  std::size_t row;
+};
+
 // Entries (folders, or rows of a table), and which samples each describes.
 struct Matches {
   static constexpr std::size_t kNone = SIZE_MAX;

@@ -23,15 +23,6 @@ cv::Mat thumbnail(const Frame& frame) {
   return small;
 }
 
-std::set<std::string> taps_of(const Candidate& candidate) {
-  std::set<std::string> taps;
-  if (const auto truth = candidate.source_record()) taps.insert(candidate.address(*truth));
-  for (const std::size_t node : candidate.learning)
-    for (const Port port : candidate.graph.nodes[node].edges[0])
-      if (std::ranges::count(candidate.measuring, port.node) > 0) taps.insert(candidate.address(port));
-  return taps;
-}
-
 // A window behind a sampler reaches over that many more samples.
 void add_lookback(const Graph& graph, const LineReport& report, Measured& measured) {
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
@@ -42,6 +33,14 @@ void add_lookback(const Graph& graph, const LineReport& report, Measured& measur
 }
 
 }  // namespace
+
+std::set<std::string> measured_inputs(const Candidate& candidate, const std::vector<std::size_t>& learners) {
+  std::set<std::string> outputs;
+  for (const std::size_t node : learners)
+    for (const Port port : candidate.graph.nodes[node].edges[0])
+      if (std::ranges::count(candidate.measuring, port.node) > 0) outputs.insert(candidate.address(port));
+  return outputs;
+}
 
 std::string Measurer::key_of(const Candidate& candidate, const std::set<std::string>& taps) {
   // Stamps in file names are read in the machine's time zone.
@@ -63,18 +62,13 @@ std::string Measurer::key_of(const Candidate& candidate, const std::set<std::str
   return digest(text);
 }
 
-Plant Measurer::part_of(const Candidate& candidate, const std::vector<std::size_t>& nodes) {
-  Document part = candidate.document;
-  part.nodes = {};
-  for (const std::size_t position : nodes) {
-    const GraphNode& node = candidate.graph.nodes[position];
-    part.nodes.set(Setting::scalar(node.name, node.where), *candidate.document.nodes.find(node.name));
-  }
+Plant recording_plant(const Document& document, const Graph& graph, const std::vector<std::size_t>& nodes,
+                      Environment& environment) {
   Errors errors;
   std::vector<Graph> lines;
-  lines.push_back(check_graph(part, environment_, errors));
-  Plant plant = join_lines(std::move(lines), true, environment_, errors);
-  const GraphNode& source = candidate.graph.nodes[0];
+  lines.push_back(check_graph(part_of(document, graph, nodes), environment, errors));
+  Plant plant = join_lines(std::move(lines), true, environment, errors);
+  const GraphNode& source = graph.nodes[0];
   if (source.setup.has_trait(kLive))
     errors.emplace_back(source.where, "a live source never ends: learn from a recording");
   throw_if_any(errors);
@@ -82,7 +76,7 @@ Plant Measurer::part_of(const Candidate& candidate, const std::vector<std::size_
 }
 
 Measured Measurer::run(const Candidate& candidate, const std::set<std::string>& taps) {
-  Plant plant = part_of(candidate, candidate.measuring);
+  Plant plant = recording_plant(candidate.document, candidate.graph, candidate.measuring, environment_);
   const Graph& graph = plant.lines[0];
   Measured measured;
   Run run(plant, threads_);
@@ -101,9 +95,12 @@ Measured Measurer::run(const Candidate& candidate, const std::set<std::string>& 
 }
 
 std::shared_ptr<const Measured> Measurer::measure(const Candidate& candidate) {
-  const std::set<std::string> taps = taps_of(candidate);
+  std::set<std::string> taps =
+      measured_inputs(candidate, recall_ ? candidate.learning : candidate.all_learning);
+  if (const auto truth = candidate.source_record(); truth && !recall_) taps.insert(candidate.address(*truth));
   const std::string key = key_of(candidate, taps);
   if (measured_.contains(key)) return measured_[key];
+  if (recall_) return measured_[key] = std::make_shared<const Measured>(recall_(candidate, taps));
   // A table is read faster than its copy would be.
   const bool worth_caching = !candidate.reads_table();
   std::optional<Measured> measured = worth_caching ? read_cached(key) : std::nullopt;
@@ -124,8 +121,9 @@ std::shared_ptr<const Measured> Measurer::measure(const Candidate& candidate) {
 std::map<std::uint64_t, cv::Mat> Measurer::pictures(const Candidate& candidate,
                                                     const std::set<std::uint64_t>& frames) {
   std::map<std::uint64_t, cv::Mat> pictures;
-  if (frames.empty() || candidate.graph.nodes[0].outputs[0].type.name != Frame::kPortType) return pictures;
-  Plant plant = part_of(candidate, {0});
+  if (recall_ || frames.empty() || candidate.graph.nodes[0].outputs[0].type.name != Frame::kPortType)
+    return pictures;
+  Plant plant = recording_plant(candidate.document, candidate.graph, {0}, environment_);
   Run run(plant, threads_);
   run.line(0).keep_only([&](const Sample& sample) { return frames.contains(sample.sequence); });
   auto next = frames.begin();

@@ -2,8 +2,9 @@
 
 #include <opencv2/core/mat.hpp>
 
+#include "graph/plant.hpp"
+#include "learning/candidate.hpp"
 #include "learning/measured.hpp"
-#include "learning/plan.hpp"
 #include "runtime/run.hpp"
 
 namespace oreflow::core {
@@ -18,6 +19,11 @@ class Measurer {
   Measurer(Environment& environment, int threads, Drive drive)
       : environment_(environment), threads_(threads), drive_(std::move(drive)) {}
 
+  // Gives the records of these outputs, as they were measured at another time.
+  using Recall = std::function<Measured(const Candidate&, const std::set<std::string>&)>;
+  // This one runs nothing, and has no pictures.
+  Measurer(Environment& environment, Recall recall) : environment_(environment), recall_(std::move(recall)) {}
+
   std::shared_ptr<const Measured> measure(const Candidate& candidate);
   // Small copies of the source's frames with these sequence numbers. None where it gives no frames.
   std::map<std::uint64_t, cv::Mat> pictures(const Candidate& candidate,
@@ -25,14 +31,20 @@ class Measurer {
 
  private:
   std::string key_of(const Candidate& candidate, const std::set<std::string>& taps);
-  Plant part_of(const Candidate& candidate, const std::vector<std::size_t>& nodes);
   Measured run(const Candidate& candidate, const std::set<std::string>& taps);
 
   Environment& environment_;
-  int threads_;
+  int threads_ = 1;
   Drive drive_;
+  Recall recall_;
   std::map<std::string, std::string> contents_;  // digests, by path
   std::map<std::string, std::shared_ptr<const Measured>> measured_;
 };
+
+// The outputs, as "node.output", through which the measuring part feeds these nodes.
+std::set<std::string> measured_inputs(const Candidate& candidate, const std::vector<std::size_t>& learners);
+// One line of only these nodes. Throws GraphErrors where its source is live.
+Plant recording_plant(const Document& document, const Graph& graph, const std::vector<std::size_t>& nodes,
+                      Environment& environment);
 
 }  // namespace oreflow::core

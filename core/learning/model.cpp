@@ -19,41 +19,69 @@ using nlohmann::json;
 constexpr const char* kIndex = "model.json";
 constexpr const char* kDataPrefix = "fitted-";
 
+json encoded(const ModelTarget& part, bool with_labels) {
+  json object{{"predictor", part.predictor},
+              {"task", part.task == Task::classification ? "classification" : "regression"},
+              {"target", part.target},
+              {"classes", part.classes},
+              {"scores", json::parse(scores_json(part.scores, part.task))},
+              {"trivial_answer", part.trivial_answer}};
+  if (with_labels) object["labels"] = part.labels;
+  return object;
+}
+
 // The program reads only the data file, which is named after its digest. The index points to it, and
 // repeats for people what is not bulk.
-json description(const Model& model) {
-  return {{"format", Model::kFormat},
-          {"graph", model.graph},
-          {"task", model.task == Task::classification ? "classification" : "regression"},
-          {"target", model.target},
-          {"classes", model.classes},
-          {"choice", model.choice},
-          {"window_s", Cell(model.window_s)},
-          {"nodes", model.nodes},
-          {"method", model.method},
-          {"scores", json::parse(scores_json(model.scores, model.task))},
-          {"trivial_answer", model.trivial_answer},
-          {"training_range", model.training_range},
-          {"input", model.input},
-          {"directory", model.directory},
-          {"recipe", model.recipe}};
+json description(const Model& model, bool with_labels) {
+  json object = encoded(model, with_labels);
+  object.update({{"format", Model::kFormat},
+                 {"graph", model.graph},
+                 {"choice", model.choice},
+                 {"window_s", Cell(model.window_s)},
+                 {"lag_s", model.lag_s},
+                 {"nodes", model.nodes},
+                 {"method", model.method},
+                 {"training_range", model.training_range},
+                 {"input", model.input},
+                 {"directory", model.directory},
+                 {"recipe", model.recipe}});
+  for (const ModelTarget& other : model.others) object["others"].push_back(encoded(other, with_labels));
+  return object;
+}
+
+ModelTarget decoded_target(const json& data) {
+  const json& scores = data.at("scores");
+  const auto score = [&](const char* name) { return scores.value(name, Cell()).number().value_or(NAN); };
+  return {.predictor = data.value("predictor", ""),
+          .task = data.at("task") == "regression" ? Task::regression : Task::classification,
+          .target = data.at("target"),
+          .classes = data.at("classes"),
+          .scores = {.rows = scores.at("rows"),
+                     .accuracy = score("accuracy"),
+                     .macro_precision = score("macro_precision"),
+                     .macro_recall = score("macro_recall"),
+                     .f1 = score("f1"),
+                     .rmse = score("rmse"),
+                     .mae = score("mae"),
+                     .mape = score("mape"),
+                     .r2 = score("r2")},
+          .trivial_answer = data.at("trivial_answer").get<Cell>(),
+          .labels = data.at("labels")};
 }
 
 Model decoded(const json& data) {
-  Model model{.graph = data.at("graph"),
-              .task = data.at("task") == "regression" ? Task::regression : Task::classification,
-              .target = data.at("target"),
-              .classes = data.at("classes"),
-              .choice = data.at("choice"),
-              .window_s = data.at("window_s").get<Cell>().number(),
-              .nodes = data.at("nodes"),
-              .method = data.at("method"),
-              .trivial_answer = data.at("trivial_answer").get<Cell>(),
-              .training_range = data.at("training_range"),
-              .input = data.at("input"),
-              .directory = data.at("directory"),
-              .recipe = data.at("recipe"),
-              .labels = data.at("labels")};
+  Model model{decoded_target(data)};
+  data.at("graph").get_to(model.graph);
+  data.at("choice").get_to(model.choice);
+  model.window_s = data.at("window_s").get<Cell>().number();
+  model.lag_s = data.value("lag_s", 0.0);
+  data.at("nodes").get_to(model.nodes);
+  data.at("method").get_to(model.method);
+  data.at("training_range").get_to(model.training_range);
+  data.at("input").get_to(model.input);
+  data.at("directory").get_to(model.directory);
+  data.at("recipe").get_to(model.recipe);
+  for (const json& other : data.value("others", json::array())) model.others.push_back(decoded_target(other));
   for (const auto& node : data.at("fitted").items())
     model.fitted[node.key()] = {node.value().at("numbers"), node.value().at("texts")};
   return model;
@@ -61,10 +89,16 @@ Model decoded(const json& data) {
 
 }  // namespace
 
+Model Model::about(const std::string& column) const {
+  Model model = *this;
+  for (ModelTarget& other : model.others)
+    if (other.target == column && model.target != column) std::swap<ModelTarget>(model, other);
+  return model;
+}
+
 void save_model(const Model& model, const fs::path& folder) {
-  json index = description(model);
-  json data = index;
-  data["labels"] = model.labels;
+  json index = description(model, false);
+  json data = description(model, true);
   for (const auto& [name, state] : model.fitted)
     data["fitted"][name] = {{"numbers", state.number_entries}, {"texts", state.text_entries}};
   std::string bytes;
@@ -93,7 +127,9 @@ Model load_model(const fs::path& folder) {
     const std::string bytes = read_bytes(folder / name);
     if (name != kDataPrefix + digest(bytes) + ".cbor")
       throw std::runtime_error(name + " does not match its checksum");
-    return decoded(json::from_cbor(bytes));
+    Model model = decoded(json::from_cbor(bytes));
+    model.id = fs::path(name).stem().string().substr(std::string_view(kDataPrefix).size());
+    return model;
   } catch (const std::domain_error&) {
     throw;
   } catch (const std::exception& error) {

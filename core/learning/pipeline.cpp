@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <oreflow/errors.hpp>
 
 #include "learning/features.hpp"
 
@@ -23,6 +24,10 @@ void renumber_classes(const std::vector<std::string>& classes, Dataset& data) {
     data.classes.push_back(classes[label]);
   }
   for (int& label : data.labels) label = label == Dataset::kUnlabelled ? label : present[label];
+}
+
+std::runtime_error failure_of(const Graph& graph, std::size_t node) {
+  return std::runtime_error(fmt::format("{}/{}: {}", graph.name, graph.nodes[node].name, current_error()));
 }
 
 }  // namespace
@@ -50,6 +55,7 @@ Track Pipeline::joined(std::size_t node, const Outputs& outputs, const Rows& row
   const std::vector<Port>& edges = candidate_.graph.nodes[node].edges[0];
   std::vector<const Track*> parts;
   Track input;
+  input.readings.reserve(rows.size());
   for (const Port port : edges) {
     parts.push_back(outputs.contains(port.node) ? &outputs.at(port.node)
                                                 : &measured_->tracks.at(candidate_.address(port)));
@@ -98,7 +104,7 @@ Dataset Pipeline::inputs(const Rows& rows, std::vector<std::string>* dropped) co
   return dataset(joined(candidate_.learning.front(), {}, rows), rows, nullptr, dropped);
 }
 
-std::unique_ptr<Node> Pipeline::fresh(std::size_t node, int run) const {
+std::unique_ptr<Node> Pipeline::fresh(std::size_t node, int run, const Choices& tuned) const {
   const GraphNode& original = candidate_.graph.nodes[node];
   std::unique_ptr<Node> copy = original.type->create();
   for (std::size_t i = 0; i < copy->declared_params().size(); ++i) {
@@ -109,18 +115,23 @@ std::unique_ptr<Node> Pipeline::fresh(std::size_t node, int run) const {
                        std::stol(resolved_settings(original, param.info().scope).at("seed")) + run))
                  : param.setting());
   }
+  for (const Override& given : tuned)
+    for (ParamBase* param : copy->declared_params())
+      if (given.key.ends_with(param->info().name) && given.key == original.name + "." + param->info().name)
+        param->assign(given.value);
   return copy;
 }
 
-Track Pipeline::apply(std::size_t node, const FittedNodes& fitted, const Track& input,
-                      const Rows& rows) const {
+Track Pipeline::apply(std::size_t node, const FittedNodes& fitted, const Track& input, const Rows& rows,
+                      const Choices& tuned) const {
   const GraphNode& original = candidate_.graph.nodes[node];
-  const std::unique_ptr<Node> instance = fresh(node, 0);
+  const std::unique_ptr<Node> instance = fresh(node, 0, tuned);
   if (original.trainable() != nullptr) static_cast<Trainable&>(*instance).load(fitted.at(original.name));
   Setup setup{.node_name = original.name, .input_columns = input.columns, .traits = original.setup.traits};
   instance->attach(*original.host, setup);
   instance->start();
-  Track output{setup.output_columns};
+  Track output{std::move(setup.output_columns)};
+  output.readings.reserve(rows.size());
   if (const Setting* prefix = candidate_.document.nodes.find(original.name)->find("prefix");
       prefix != nullptr && &original != &candidate_.predictor())
     for (ColumnInfo& column : output.columns) column.name.insert(0, prefix->text);
@@ -143,44 +154,77 @@ Track Pipeline::apply(std::size_t node, const FittedNodes& fitted, const Track& 
   return output;
 }
 
-Pipeline::Outputs Pipeline::apply_all(const FittedNodes& fitted, const Rows& rows) const {
+Pipeline::Outputs Pipeline::apply_all(const FittedNodes& fitted, const Rows& rows,
+                                      const Choices& tuned) const {
   Outputs outputs;
   for (const std::size_t node : candidate_.learning)
-    outputs.emplace(node, apply(node, fitted, joined(node, outputs, rows), rows));
+    outputs.emplace(node, apply(node, fitted, joined(node, outputs, rows), rows, tuned));
   return outputs;
 }
 
-FittedNodes Pipeline::fit(const Rows& rows, const std::vector<int>& parts, int run) const {
-  FittedNodes fitted;
-  Outputs outputs;
-  for (const std::size_t node : candidate_.learning) {
-    const GraphNode& original = candidate_.graph.nodes[node];
-    try {
-      const Track input = joined(node, outputs, rows);
-      if (original.trainable() != nullptr) {
-        const Dataset data = dataset(input, rows, &parts, nullptr);
-        if (data.task == Task::classification && data.classes.size() < 2)
-          throw std::runtime_error("the usable rows hold only one class");
-        const std::unique_ptr<Node> instance = fresh(node, run);
-        static_cast<Trainable&>(*instance).fit(data);
-        static_cast<Trainable&>(*instance).save(fitted[original.name]);
-      }
-      if (node != candidate_.learning.back()) outputs.emplace(node, apply(node, fitted, input, rows));
-    } catch (...) {
-      throw std::runtime_error(
-          fmt::format("{}/{}: {}", candidate_.graph.name, original.name, current_error()));
-    }
+void Pipeline::fit_node(std::size_t node, const Start& start, const Dataset* data, const Choices& tuned,
+                        FittedNodes& fitted, Outputs& outputs) const try {
+  const GraphNode& original = candidate_.graph.nodes[node];
+  const bool feeds_on = node != candidate_.learning.back();
+  const Track input = feeds_on || data == nullptr ? joined(node, outputs, start.rows) : Track();
+  if (original.trainable() != nullptr) {
+    const Dataset own = data == nullptr ? dataset(input, start.rows, &start.parts, nullptr) : Dataset();
+    if (data == nullptr) data = &own;
+    if (data->task == Task::classification && data->classes.size() < 2)
+      throw std::runtime_error("the usable rows hold only one class");
+    const std::unique_ptr<Node> instance = fresh(node, start.run, tuned);
+    static_cast<Trainable&>(*instance).fit(*data);
+    static_cast<Trainable&>(*instance).save(fitted[original.name]);
   }
+  if (feeds_on) outputs.emplace(node, apply(node, fitted, input, start.rows, tuned));
+} catch (...) {
+  throw failure_of(candidate_.graph, node);
+}
+
+Pipeline::Start Pipeline::start_fit(const Rows& rows, const std::vector<int>& parts, int run,
+                                    const Choices& tuned) const {
+  const std::vector<std::size_t>& learning = candidate_.learning;
+  const auto is_tuned = [&](std::size_t node) {
+    return std::ranges::any_of(tuned, [&](const Override& given) {
+      return node_of_key(given.key) == candidate_.graph.nodes[node].name;
+    });
+  };
+  Start start{rows, parts, run};
+  for (; start.step + 1 < learning.size() && !is_tuned(learning[start.step]); ++start.step)
+    fit_node(learning[start.step], start, nullptr, {}, start.fitted, start.outputs);
+  try {
+    start.data = dataset(joined(learning[start.step], start.outputs, rows), rows, &parts, nullptr);
+  } catch (...) {
+    throw failure_of(candidate_.graph, learning[start.step]);
+  }
+  return start;
+}
+
+FittedNodes Pipeline::finish_fit(const Start& start, const Choices& tuned) const {
+  const std::vector<std::size_t>& learning = candidate_.learning;
+  FittedNodes fitted = start.fitted;
+  Outputs outputs = start.step + 1 < learning.size() ? start.outputs : Outputs();
+  for (std::size_t step = start.step; step < learning.size(); ++step)
+    fit_node(learning[step], start, step == start.step ? &start.data : nullptr, tuned, fitted, outputs);
   return fitted;
 }
 
-std::vector<Prediction> Pipeline::predict(const FittedNodes& fitted, const Rows& rows) const {
-  const Track answers = std::move(apply_all(fitted, rows).at(candidate_.learning.back()));
+FittedNodes Pipeline::fit(const Rows& rows, const std::vector<int>& parts, int run,
+                          const Choices& tuned) const {
+  return finish_fit(start_fit(rows, parts, run, tuned), tuned);
+}
+
+std::vector<Prediction> Pipeline::predict(const FittedNodes& fitted, const Rows& rows,
+                                          const Choices& tuned) const {
+  const Track answers = std::move(apply_all(fitted, rows, tuned).at(candidate_.learning.back()));
+  const bool outdated = std::ranges::any_of(
+      candidate_.graph.nodes, [](const GraphNode& node) { return node.caveat.quality != Quality::good; });
   const bool classifies = labels_.task == Task::classification;
   const std::size_t answer = position_of(answers.columns, classifies ? "class" : "estimate");
   const std::size_t confidence = position_of(answers.columns, "confidence");
   const std::size_t cluster = position_of(answers.columns, "cluster");
   std::vector<Prediction> predictions;
+  predictions.reserve(rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Reading& reading = answers.readings[i];
     if (!labels_.has(rows[i]) || !reading.record || (*reading.record)[answer].empty()) continue;
@@ -194,14 +238,14 @@ std::vector<Prediction> Pipeline::predict(const FittedNodes& fitted, const Rows&
          .predicted = classifies ? labels_.position_of(*record[answer].text()) : *record[answer].number(),
          .confidence = record[confidence].number(),
          .cluster = record[cluster].number(),
-         .uncertain = reading.verdict.quality != Quality::good,
+         .uncertain = outdated || reading.verdict.quality != Quality::good,
          .row = rows[i]});
   }
   return predictions;
 }
 
 std::vector<std::string> Pipeline::selected(const FittedNodes& fitted) const {
-  return names_of(joined(candidate_.learning.back(), apply_all(fitted, {}), {}).columns);
+  return names_of(joined(candidate_.learning.back(), apply_all(fitted, {}, {}), {}).columns);
 }
 
 }  // namespace oreflow::core

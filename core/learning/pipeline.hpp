@@ -1,8 +1,8 @@
 #pragma once
 
+#include "learning/candidate.hpp"
 #include "learning/evaluation.hpp"
 #include "learning/labels.hpp"
-#include "learning/plan.hpp"
 
 namespace oreflow::core {
 
@@ -10,6 +10,19 @@ namespace oreflow::core {
 // share nothing and may run at once.
 class Pipeline {
  public:
+  using Outputs = std::map<std::size_t, Track>;  // of learning nodes, by position in the rows at hand
+
+  // A fit as far as it is the same for many settings.
+  struct Start {
+    Rows rows;
+    std::vector<int> parts;
+    int run = 0;
+    std::size_t step = 0;  // in the candidate's `learning`; the nodes before it are fitted
+    FittedNodes fitted;
+    Outputs outputs;
+    Dataset data;  // for the node at that step
+  };
+
   // `withheld` columns are never features.
   Pipeline(const Candidate& candidate, std::shared_ptr<const Measured> measured, const Labels& labels,
            std::set<std::string> withheld);
@@ -22,22 +35,30 @@ class Pipeline {
   // Of what the first trainable node gets: the features, their values, and a message for each left out.
   Dataset inputs(const Rows& rows, std::vector<std::string>* dropped = nullptr) const;
 
-  // `parts` is by sample. `run` is added to every seed.
-  FittedNodes fit(const Rows& rows, const std::vector<int>& parts, int run = 0) const;
+  // `parts` is by sample. `run` is added to every seed. `tuned` parameters replace the candidate's.
+  FittedNodes fit(const Rows& rows, const std::vector<int>& parts, int run = 0,
+                  const Choices& tuned = {}) const;
+  // The same in two steps. The first stops at the first node that `tuned` names, or else at the predictor.
+  Start start_fit(const Rows& rows, const std::vector<int>& parts, int run, const Choices& tuned) const;
+  FittedNodes finish_fit(const Start& start, const Choices& tuned) const;
   // For the labelled rows that get an answer.
-  std::vector<Prediction> predict(const FittedNodes& fitted, const Rows& rows) const;
+  std::vector<Prediction> predict(const FittedNodes& fitted, const Rows& rows,
+                                  const Choices& tuned = {}) const;
   // The columns that the predictor gets.
   std::vector<std::string> selected(const FittedNodes& fitted) const;
 
  private:
-  using Outputs = std::map<std::size_t, Track>;  // of learning nodes, by position in the rows at hand
-
   Track joined(std::size_t node, const Outputs& outputs, const Rows& rows) const;
   Dataset dataset(const Track& input, const Rows& rows, const std::vector<int>* parts,
                   std::vector<std::string>* dropped) const;
-  std::unique_ptr<Node> fresh(std::size_t node, int run) const;
-  Track apply(std::size_t node, const FittedNodes& fitted, const Track& input, const Rows& rows) const;
-  Outputs apply_all(const FittedNodes& fitted, const Rows& rows) const;
+  std::unique_ptr<Node> fresh(std::size_t node, int run, const Choices& tuned) const;
+  // Fits a node if it is trainable, by default on what its inputs give. Adds its output unless it is the
+  // predictor.
+  void fit_node(std::size_t node, const Start& start, const Dataset* data, const Choices& tuned,
+                FittedNodes& fitted, Outputs& outputs) const;
+  Track apply(std::size_t node, const FittedNodes& fitted, const Track& input, const Rows& rows,
+              const Choices& tuned) const;
+  Outputs apply_all(const FittedNodes& fitted, const Rows& rows, const Choices& tuned) const;
 
   const Candidate& candidate_;
   std::shared_ptr<const Measured> measured_;

@@ -1,46 +1,52 @@
-// A graph as `train` and `eval` see it.
+// A graph's `learn:` section: how `train` and `eval` treat it.
 #pragma once
 
-#include "graph/graph.hpp"
+#include "learning/candidate.hpp"
+#include "learning/minimise.hpp"
 
 namespace oreflow::core {
 
-// The graph with one point of its search applied, checked, and cut into the part that is run once over
-// the data and the part that is fitted.
-struct Candidate {
-  Candidate(Document base, std::vector<Override> picked, Environment& environment, Errors& errors);
+struct TunedRange {
+  std::string key;  // node.parameter
+  Range ends;
+  bool logarithmic = false;
+  Location where;
 
-  std::vector<Override> choice;
-  Document document;
-  Graph graph;
-  std::vector<std::size_t> measuring;  // nodes upstream of every trainable one, the source first
-  std::vector<std::size_t> learning;   // trainable nodes and those between them, in order
-
-  const GraphNode& predictor() const { return graph.nodes[learning.back()]; }
-  Task task() const { return *predictor().trainable()->predicts(); }
-  std::string address(Port port) const { return graph.nodes[port.node].name + "." + graph.output(port).name; }
-  bool reads_table() const { return graph.nodes[0].outputs[0].type.name == Record::kPortType; }
-  // The source's own record: a table's row, or a simulator's truth.
-  std::optional<Port> source_record() const;
-  // "model.c=10, model.gamma=0.1"
-  std::string choice_text() const;
+  // Null unless it is a number parameter of one of the candidate's own trainable nodes.
+  const ParamInfo* parameter_of(const Candidate& candidate) const;
 };
 
-// The graph's `learn:` section.
+struct Tuning {
+  std::vector<TunedRange> ranges;
+  std::vector<SearchMethod> methods;  // the first fits the model; `eval` compares the others with it
+  SearchSettings settings;
+  int folds = 3;
+};
+
+struct HoldOut {
+  int training = 0;
+  int test = 0;
+};
+
+// For one predictor.
 struct Plan {
   static constexpr std::size_t kMaxCandidates = 1000;
 
-  Plan(const Document& document, Environment& environment, Errors& errors);
+  Plan() = default;
+  // Of several predictors the main one is that with `main_target`, or else the first.
+  Plan(const Document& document, Environment& environment, Errors& errors,
+       const std::string& main_target = "");
 
   std::string name;
   std::string target;
   std::vector<std::string> assays;  // columns of the source that are known only in training
   int folds = 5;
+  std::optional<HoldOut> hold_out;  // in place of the folds
   int repeats = 1;
+  std::optional<double> screen;  // the reach of a box plot's whiskers, in interquartile ranges
+  Tuning tuning;
   std::vector<Candidate> candidates;
+  std::vector<Plan> others;  // of the graph's other predictors
 };
-
-// A node's parameters of one scope, as text, with their defaults filled in.
-std::map<std::string, std::string> resolved_settings(const GraphNode& node, Scope scope);
 
 }  // namespace oreflow::core

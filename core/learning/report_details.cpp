@@ -58,7 +58,7 @@ Candidate keeping(const Candidate& candidate, std::size_t count, Environment& en
   Errors errors;
   Candidate fewer(std::move(document),
                   {{.key = name.text + ".keep", .value = Setting::scalar(std::to_string(count))}},
-                  environment, errors);
+                  environment, errors, predictor);
   throw_if_any(errors);
   return fewer;
 }
@@ -79,17 +79,30 @@ void add_sweep(Study& study, std::size_t plan, const Pipeline& pipeline, const F
     const Candidate fewer = keeping(pipeline.candidate(), count, study.environment);
     const Pipeline tried = study.pipeline_for(fewer, study.plans[plan]);
     fitting(study, [&] {
-      const Validation validation = cross_validate({&tried, 1}, labels, all_rows(labels.truth.size()), folds);
+      const Validation validation =
+          cross_validate({&tried, 1}, labels, all_rows(labels.truth.size()), folds,
+                         {.split = folds.split, .screen = study.plans[plan].screen});
       verdict.sweep.emplace_back(
           count, headline(score(validation.predictions, labels.task, labels.classes.size()), labels.task));
     });
   }
 }
 
+// The fit's candidate, with what was tuned written into it.
+Candidate settled(const Fit& fit, Environment& environment) {
+  const Candidate& candidate = fit.pipeline->candidate();
+  Errors errors;
+  Candidate tuned(candidate.document, fit.choice(), environment, errors, candidate.predictor().name);
+  throw_if_any(errors);
+  return tuned;
+}
+
 }  // namespace
 
-void add_report_details(Study& study, std::size_t plan, const Pipeline& pipeline, const FittedNodes& fitted,
-                        const Folds* folds, GraphVerdict& verdict) {
+void add_report_details(Study& study, std::size_t plan, const Fit& fit, const Folds* folds,
+                        GraphVerdict& verdict) {
+  const Candidate candidate = settled(fit, study.environment);
+  const Pipeline pipeline = study.pipeline_for(candidate, study.plans[plan]);
   Rows rows;
   for (const Prediction& prediction : verdict.predictions)
     if (pipeline.unusable_because(prediction.row).empty()) rows.push_back(prediction.row);
@@ -99,7 +112,7 @@ void add_report_details(Study& study, std::size_t plan, const Pipeline& pipeline
       verdict.features = std::move(data.features);
       verdict.values = std::move(data.values);
     }
-    if (selector_of(pipeline.candidate()) != nullptr) verdict.selected = pipeline.selected(fitted);
+    if (selector_of(pipeline.candidate()) != nullptr) verdict.selected = pipeline.selected(fit.nodes);
     if (folds != nullptr) add_sweep(study, plan, pipeline, *folds, verdict);
   } catch (const std::exception& error) {
     verdict.warnings.push_back(std::string("the report on the features is incomplete: ") + error.what());
@@ -108,7 +121,7 @@ void add_report_details(Study& study, std::size_t plan, const Pipeline& pipeline
   verdict.worst = worst_mistakes(study, verdict.predictions);
   std::set<std::uint64_t> frames;
   for (const std::size_t i : verdict.worst) frames.insert(verdict.predictions[i].frame);
-  verdict.pictures = study.measurer.pictures(pipeline.candidate(), frames);
+  verdict.pictures = study.measurer->pictures(pipeline.candidate(), frames);
 }
 
 }  // namespace oreflow::core

@@ -5,31 +5,15 @@
 #include <algorithm>
 
 #include "graph/plant.hpp"
+#include "learning/correction.hpp"
 
 namespace oreflow::core {
 namespace {
 
 constexpr double kAnswersPerWindow = 60;
 
-void compare(const std::string& name, const Model::NodeSettings& learned, const Model::NodeSettings& here,
-             const Location& where, Errors& errors) {
-  const auto differs = [&](const std::string& what, const std::string& then, const std::string& now) {
-    errors.emplace_back(
-        where,
-        fmt::format("the model learned with {}.{} = {}, but here it is {}: set it back, or train again", name,
-                    what, then.empty() ? "unset" : then, now.empty() ? "unset" : now));
-  };
-  if (learned.type != here.type) return differs("type", learned.type, here.type);
-  if (learned.inputs != here.inputs)
-    differs("in", fmt::format("[{}]", fmt::join(learned.inputs, ", ")),
-            fmt::format("[{}]", fmt::join(here.inputs, ", ")));
-  for (const auto& [param, value] : learned.settings)
-    if (const auto now = here.settings.find(param); now != here.settings.end() && now->second != value)
-      differs(param, value, now->second);
-}
-
 void add_windows(const Candidate& candidate, double window_s, Document& document) {
-  for (const std::size_t position : candidate.learning) {
+  for (const std::size_t position : candidate.all_learning) {
     const GraphNode& node = candidate.graph.nodes[position];
     const Setting name = Setting::scalar(node.name + "_window", node.where);
     Setting measured = Setting::list({});
@@ -50,20 +34,41 @@ void add_windows(const Candidate& candidate, double window_s, Document& document
 
 }  // namespace
 
+Model::NodeSettings settings_of(const Graph& graph, std::size_t position) {
+  const GraphNode& node = graph.nodes[position];
+  Model::NodeSettings settings{node.type_name, node.type->version, resolved_settings(node, Scope::features)};
+  for (const auto& edges : node.edges)
+    for (const Port port : edges)
+      settings.inputs.push_back(port.node == 0 ? "the source"
+                                               : graph.nodes[port.node].name + "." + graph.output(port).name);
+  return settings;
+}
+
 std::map<std::string, Model::NodeSettings> settings_to_store(const Candidate& candidate) {
   std::map<std::string, Model::NodeSettings> stored;
-  for (const auto* part : {&candidate.measuring, &candidate.learning}) {
-    for (const std::size_t position : *part) {
-      if (position == 0) continue;
-      const GraphNode& node = candidate.graph.nodes[position];
-      Model::NodeSettings& settings =
-          stored[node.name] = {node.type_name, node.type->version, resolved_settings(node, Scope::features)};
-      for (const auto& edges : node.edges)
-        for (const Port port : edges)
-          settings.inputs.push_back(port.node == 0 ? "the source" : candidate.address(port));
-    }
-  }
+  for (const auto* part : {&candidate.measuring, &candidate.all_learning})
+    for (const std::size_t position : *part)
+      if (position != 0)
+        stored[candidate.graph.nodes[position].name] = settings_of(candidate.graph, position);
   return stored;
+}
+
+std::vector<Difference> differences(const std::string& node, const Model::NodeSettings& then,
+                                    const Model::NodeSettings& now) {
+  std::vector<Difference> found;
+  const auto compare = [&](const std::string& what, const std::string& before, const std::string& after) {
+    if (before != after)
+      found.push_back(
+          {node + "." + what, before.empty() ? "unset" : before, after.empty() ? "unset" : after});
+  };
+  compare("type", then.type, now.type);
+  if (!found.empty()) return found;
+  compare("in", fmt::format("[{}]", fmt::join(then.inputs, ", ")),
+          fmt::format("[{}]", fmt::join(now.inputs, ", ")));
+  for (const auto& setting : then.settings)
+    if (const auto same = now.settings.find(setting.first); same != now.settings.end())
+      compare(setting.first, setting.second, same->second);
+  return found;
 }
 
 Candidate candidate_for(const Model& model, const Document& document, Environment& environment) {
@@ -78,13 +83,20 @@ Candidate candidate_for(const Model& model, const Document& document, Environmen
     if (Override given = Override::parse(text); !document.fixed.contains(given.key))
       choice.push_back(std::move(given));
   Errors errors;
-  Candidate candidate(document, std::move(choice), environment, errors);
+  Candidate candidate(document, std::move(choice), environment, errors, model.predictor);
   throw_if_any(errors);
 
   const auto here = settings_to_store(candidate);
-  for (const GraphNode& node : candidate.graph.nodes)
-    if (model.nodes.contains(node.name) && here.contains(node.name))
-      compare(node.name, model.nodes.at(node.name), here.at(node.name), node.where, errors);
+  for (const GraphNode& node : candidate.graph.nodes) {
+    if (node.trainable() != nullptr && !model.nodes.contains(node.name))
+      errors.emplace_back(node.where, fmt::format("the model has no '{}': train again", node.name));
+    if (!model.nodes.contains(node.name) || !here.contains(node.name)) continue;
+    for (const Difference& difference : differences(node.name, model.nodes.at(node.name), here.at(node.name)))
+      errors.emplace_back(
+          node.where,
+          fmt::format("the model learned with {} = {}, but here it is {}: set it back, or train again",
+                      difference.key, difference.then, difference.now));
+  }
   if (!errors.empty() && model.graph != document.name)
     errors.emplace_back(document.where, fmt::format("the model is from another graph, '{}'", model.graph));
   throw_if_any(errors);
@@ -97,6 +109,24 @@ Candidate candidate_for(const Model& model, const Document& document, Environmen
   return candidate;
 }
 
+Plan plan_for(const Model& model, const Document& document, Environment& environment) {
+  Errors errors;
+  Plan plan(document, environment, errors);
+  throw_if_any(errors);
+  plan.target = model.target;
+  plan.candidates.clear();
+  plan.candidates.push_back(candidate_for(model, document, environment));
+  plan.others.clear();
+  for (const ModelTarget& target : model.others) {
+    Plan& other = plan.others.emplace_back();
+    other.name = plan.name;
+    other.target = target.target;
+    other.assays = plan.assays;
+    other.candidates.push_back(candidate_for(model.about(target.target), document, environment));
+  }
+  return plan;
+}
+
 Graph serving_graph(const Model& model, const Document& document, Environment& environment, Errors& errors) {
   const Candidate candidate = candidate_for(model, document, environment);
   Document served = candidate.document;
@@ -107,8 +137,11 @@ Graph serving_graph(const Model& model, const Document& document, Environment& e
                                 *model.window_s));
   }
   Graph graph = check_graph(served, environment, errors, model.fitted);
-  const auto predictor = std::ranges::find(graph.nodes, candidate.predictor().name, &GraphNode::name);
-  for (const GraphNode& node : candidate.graph.nodes) predictor->caveat.inherit(node.caveat);
+  for (GraphNode& predictor : graph.nodes) {
+    if (!errors.empty() || predictor.trainable() == nullptr || !predictor.trainable()->predicts()) continue;
+    for (const GraphNode& node : candidate.graph.nodes) predictor.caveat.inherit(node.caveat);
+    if (predictor.trainable()->predicts() == Task::regression) Correction::install(predictor);
+  }
   return graph;
 }
 

@@ -89,21 +89,92 @@ void shift_by_lag(const std::vector<Sample>& samples, double lag_s, Matches& mat
 
 Study::Study(std::vector<Plan> all_plans, const StudyOptions& given, Environment& shared,
              Measurer::Drive drive)
-    : options(given),
+    : Study(std::move(all_plans), given, shared,
+            std::make_shared<Measurer>(shared, given.threads, std::move(drive)), shared.log) {}
+
+Study::Study(std::vector<Plan> all_plans, StudyOptions given, Environment& shared,
+             std::shared_ptr<Measurer> measuring, Log messages)
+    : options(std::move(given)),
       environment(shared),
-      measurer(shared, given.threads, std::move(drive)),
+      log(std::move(messages)),
+      measurer(std::move(measuring)),
       plans(std::move(all_plans)) {
+  if (options.labels.target.empty() && !plans[0].others.empty()) options.labels.target = plans[0].target;
+  const Task task = options.archive ? match_archive() : match_input();
+  label_rows(task);
+  for (Plan& plan : plans) {
+    pipelines.emplace_back();
+    for (const Candidate& candidate : plan.candidates)
+      if (candidate.task() == task) pipelines.back().push_back(pipeline_for(candidate, plan));
+    study_others(plan);
+  }
+}
+
+void Study::study_others(Plan& plan) {
+  others.emplace_back();
+  for (Plan& other : plan.others) {
+    StudyOptions own = options;
+    own.labels.target = other.target;
+    own.labels.task.reset();
+    other.assays.push_back(labels.target);
+    std::vector<Plan> alone;
+    alone.push_back(std::move(other));
+    // What there is to say of the data has been said.
+    const Log silent = [](LogLevel /*level*/, const std::string& /*text*/) {};
+    try {
+      others.back().emplace_back(std::move(alone), own, environment, measurer, silent);
+    } catch (const std::runtime_error& error) {
+      if (options.needs_every_target) throw;
+      log(LogLevel::warning, fmt::format("'{}' is not scored: {}", own.labels.target, error.what()));
+    }
+  }
+  plan.others.clear();
+}
+
+Task Study::match_archive() {
+  const std::unique_ptr<TableReader> reader = table_reader(plans[0]);
+  LabelOptions wanted = options.labels;
+  if (wanted.table.empty()) wanted.table = options.input;
+  const LabelSheet sheet = options.labels.table.empty() ? LabelSheet(options.archive->labels(wanted), *reader,
+                                                                     wanted, plans[0].target, log)
+                                                        : LabelSheet(*reader, wanted, plans[0].target, log);
+  matches_ = sheet.entries();
+  const Task task = choose_task(matches_);
+  std::vector<Stretch> stretches = sheet.clock_stretches(task);
+  for (Stretch& stretch : stretches) {
+    stretch.start_s -= wanted.lag_s.value_or(0);
+    stretch.end_s -= wanted.lag_s.value_or(0);
+  }
+  measurer = std::make_shared<Measurer>(
+      environment, [this, stretches, task](const Candidate& candidate, const std::set<std::string>& outputs) {
+        Archive::Extract extract = options.archive->extract(candidate, outputs, stretches, task);
+        matches_.entry_of = std::move(extract.entry_of);
+        return std::move(extract.measured);
+      });
+  measurer->measure(plans[0].candidates[0]);
+  const std::set<std::size_t> used(matches_.entry_of.begin(), matches_.entry_of.end());
+  std::vector<double> lengths_s;
+  for (const Stretch& stretch : stretches)
+    if (used.contains(stretch.row)) lengths_s.push_back(stretch.end_s - stretch.start_s);
+  if (used.empty())
+    throw std::runtime_error(fmt::format("{} has no samples from the times of the {} labels of '{}'",
+                                         options.input, stretches.size(), matches_.target));
+  log(LogLevel::info,
+      fmt::format("{} has samples for {} of the {} labels", options.input, used.size(), stretches.size()));
+  if (task == Task::regression) matches_.window_s = median(lengths_s);
+  return task;
+}
+
+Task Study::match_input() {
   const Plan& first = plans[0];
   std::optional<LabelSheet> sheet;
-  if (!options.labels.table.empty())
-    sheet.emplace(*table_reader(first), options.labels, first.target, environment.log);
+  if (!options.labels.table.empty()) sheet.emplace(*table_reader(first), options.labels, first.target, log);
   const std::string own_column = sheet ? "" : source_target();
 
-  const std::shared_ptr<const Measured> measured = measurer.measure(first.candidates[0]);
+  const std::shared_ptr<const Measured> measured = measurer->measure(first.candidates[0]);
   if (sheet) {
     matches_ = sheet->entries();
-    if (measured->samples[0].wall_clock)
-      warn_of_zones(first, options.labels.reading.time_zone, environment.log);
+    if (measured->samples[0].wall_clock) warn_of_zones(first, options.labels.reading.time_zone, log);
   } else if (own_column.empty()) {
     matches_ = match_folders(measured->samples, options.labels.target, options.input, options.known_classes);
   } else {
@@ -120,13 +191,7 @@ Study::Study(std::vector<Plan> all_plans, const StudyOptions& given, Environment
     merge_repeated_assays(measured->samples, matches_);
   if (const double lag_s = options.labels.lag_s.value_or(0); !sheet && lag_s != 0)
     shift_by_lag(measured->samples, lag_s, matches_);
-  label_rows(task);
-
-  for (const Plan& plan : plans) {
-    pipelines.emplace_back();
-    for (const Candidate& candidate : plan.candidates)
-      if (candidate.task() == task) pipelines.back().push_back(pipeline_for(candidate, plan));
-  }
+  return task;
 }
 
 std::string Study::source_target() const {
@@ -161,8 +226,7 @@ Task Study::choose_task(const Matches& entries) const {
   const Task other = wanted == Task::classification ? Task::regression : Task::classification;
   if (all_can(wanted) && all_can(other) && !options.labels.task && wanted == Task::classification &&
       std::ranges::none_of(entries.values, [](const Cell& cell) { return cell.text() != nullptr; }))
-    environment.log(
-        LogLevel::info,
+    log(LogLevel::info,
         fmt::format("the few whole numbers in '{}' are taken as classes; --task regress estimates them",
                     entries.target));
   if (all_can(wanted)) return wanted;
@@ -182,14 +246,14 @@ void Study::label_rows(Task task) {
       by_row.entry_of.push_back(matches_.entry_of[interval[0]]);
       outside_intervals -= interval.size();
     }
-    environment.log(LogLevel::info, fmt::format("features are averaged over {} assay intervals of about {} s",
-                                                by_row.entry_of.size(), *window_s));
+    log(LogLevel::info, fmt::format("features are averaged over {} assay intervals of about {} s",
+                                    by_row.entry_of.size(), *window_s));
   }
   labels = make_labels(by_row, task);
 }
 
 Pipeline Study::pipeline_for(const Candidate& candidate, const Plan& plan) {
-  std::shared_ptr<const Measured> measured = measurer.measure(candidate);
+  std::shared_ptr<const Measured> measured = measurer->measure(candidate);
   if (measured->samples.size() != matches_.entry_of.size())
     throw std::runtime_error(
         fmt::format("'{}' reads other samples than '{}': give them one --input", plan.name, plans[0].name));
@@ -200,8 +264,7 @@ Pipeline Study::pipeline_for(const Candidate& candidate, const Plan& plan) {
     withheld.insert(labels.target);
     for (const std::string& name : row_counters(measured->tracks.at(candidate.address(*own))))
       if (withheld.insert(name).second)
-        environment.log(LogLevel::info,
-                        fmt::format("column '{}' only counts the rows, and is no feature", name));
+        log(LogLevel::info, fmt::format("column '{}' only counts the rows, and is no feature", name));
   }
   if (window_s) {
     std::shared_ptr<const Measured>& means = averaged_[measured.get()];

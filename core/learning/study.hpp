@@ -1,8 +1,10 @@
 #pragma once
 
-#include "learning/folds.hpp"
+#include <list>
+
+#include "learning/archive.hpp"
 #include "learning/measurer.hpp"
-#include "learning/pipeline.hpp"
+#include "learning/validation.hpp"
 
 namespace oreflow::core {
 
@@ -13,6 +15,8 @@ struct StudyOptions {
   Split split = Split::automatic;
   std::optional<int> folds;
   int threads = 1;
+  std::shared_ptr<Archive> archive;  // if set, it is the data, and no graph is run
+  bool needs_every_target = true;    // otherwise a further target without labels is passed over
 };
 
 // Graphs, their measurements of one body of data, and its labels: all that fitting and scoring need.
@@ -20,6 +24,8 @@ class Study {
  public:
   // Reads the labels first, so that a wrong sheet is refused before the frames are measured.
   Study(std::vector<Plan> all_plans, const StudyOptions& given, Environment& shared, Measurer::Drive drive);
+  Study(std::vector<Plan> all_plans, StudyOptions given, Environment& shared,
+        std::shared_ptr<Measurer> measuring, Log messages);
   Study(const Study&) = delete;
   Study& operator=(const Study&) = delete;
 
@@ -29,14 +35,20 @@ class Study {
 
   StudyOptions options;
   Environment& environment;
-  Measurer measurer;
+  Log log;
+  std::shared_ptr<Measurer> measurer;
   std::vector<Plan> plans;
   Labels labels;
   std::optional<double> window_s;                // set where each row is the average of an assay's interval
   std::size_t outside_intervals = 0;             // samples
   std::vector<std::vector<Pipeline>> pipelines;  // by plan: its candidates for the task
+  std::vector<std::list<Study>> others;          // by plan: a study of each of its `others`
+  std::map<std::size_t, Fit> whole_fits;         // by plan: on all rows, once that has been needed
 
  private:
+  Task match_input();
+  Task match_archive();
+  void study_others(Plan& plan);
   Task choose_task(const Matches& entries) const;
   // The column of the source's own record that holds the labels; empty where folder names do.
   std::string source_target() const;

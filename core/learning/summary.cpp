@@ -11,11 +11,8 @@ using json = nlohmann::ordered_json;
 
 json encoded(const Scores& scores, Task task) {
   if (task == Task::regression)
-    return {{"rmse", scores.rmse},
-            {"r2", scores.r2},
-            {"mae", scores.mae},
-            {"mape", scores.mape},
-            {"rows", scores.rows}};
+    return {{"rmse", scores.rmse}, {"r2", scores.r2},     {"mse", scores.mse()},
+            {"mae", scores.mae},   {"mape", scores.mape}, {"rows", scores.rows}};
   return {{"accuracy", scores.accuracy},
           {"macro_precision", scores.macro_precision},
           {"macro_recall", scores.macro_recall},
@@ -28,7 +25,8 @@ std::size_t uncertain_rows(const GraphVerdict& verdict) {
   return std::ranges::count(verdict.predictions, true, &Prediction::uncertain);
 }
 
-json encoded(const GraphVerdict& verdict, Task task) {
+json encoded(const GraphVerdict& verdict, const Evaluation& evaluation) {
+  const Task task = evaluation.task;
   json object{{"graph", verdict.graph}};
   object.update(encoded(verdict.scores, task));
   object["uncertain_rows"] = uncertain_rows(verdict);
@@ -37,6 +35,15 @@ json encoded(const GraphVerdict& verdict, Task task) {
   for (const Rival& rival : verdict.rivals) object["rivals"][rival.name] = encoded(rival.scores, task);
   object["left_out"] = verdict.left_out;
   object["warnings"] = verdict.warnings;
+  if (!verdict.screened.empty()) object["screened"] = verdict.screened;
+  for (const SearchVerdict& search : verdict.searches) {
+    json& entry = object["searches"][search.method] = encoded(search.scores, task);
+    entry.update({{"cpu_s", search.cpu_s}, {"evaluations", search.evaluations}, {"curve", search.curve}});
+  }
+  if (verdict.others.empty()) return object;
+  json targets{{evaluation.target, object}};
+  for (const Evaluation& other : verdict.others) targets[other.target] = encoded(other.graphs[0], other);
+  object["targets"] = std::move(targets);
   return object;
 }
 
@@ -48,19 +55,60 @@ std::string scores_row(const std::string& name, const Scores& scores, Task task)
                      std::isnan(scores.r2) ? "" : fmt::format("{:.3f}", scores.r2), scores.rows);
 }
 
+// A row for each target and, where they were tuned, for each method.
+std::string details_rows(const GraphVerdict& verdict, const Evaluation& evaluation) {
+  const auto row = [&](const std::string& name, const Scores& scores) {
+    if (evaluation.task == Task::classification)
+      return fmt::format("  {:32} {:>49}", name, fmt::format("accuracy {:.1f}%", 100 * scores.accuracy));
+    return fmt::format("  {:32} {:9.4g} {:9.4g} {:9.4g} {:>9} {:>9}", name, scores.mse(), scores.rmse,
+                       scores.mae, std::isnan(scores.mape) ? "" : fmt::format("{:.2f}%", scores.mape),
+                       std::isnan(scores.r2) ? "" : fmt::format("{:.3f}", scores.r2));
+  };
+  std::string text = verdict.searches.empty() ? row(evaluation.target, verdict.scores) + "\n" : "";
+  for (const SearchVerdict& search : verdict.searches)
+    text += fmt::format("{} {:7.2f}\n", row(evaluation.target + ", " + search.method, search.scores),
+                        search.cpu_s);
+  return text;
+}
+
+std::string details(const GraphVerdict& verdict, const Evaluation& evaluation) {
+  if (verdict.others.empty() && verdict.searches.empty()) return "";
+  std::string text = fmt::format("{:34} {:>9} {:>9} {:>9} {:>9} {:>9}{}\n", verdict.graph + ":", "MSE",
+                                 "RMSE", "MAE", "MAPE", "R2", verdict.searches.empty() ? "" : "   CPU s");
+  text += details_rows(verdict, evaluation);
+  for (const Evaluation& other : verdict.others) text += details_rows(other.graphs[0], other);
+  return text;
+}
+
+std::string remarks(const GraphVerdict& verdict, const std::string& name) {
+  std::string text;
+  std::map<std::string, int> choices;
+  for (const std::string& choice : verdict.chosen) ++choices[choice];
+  for (const auto& [choice, folds] : choices)
+    text += fmt::format("{}: {} of {} folds chose {}\n", name, folds, verdict.chosen.size(), choice);
+  if (!verdict.screened.empty())
+    text += fmt::format("{}: training rows screened out: {}\n", name, fmt::join(verdict.screened, ", "));
+  if (const std::size_t rows = uncertain_rows(verdict); rows > 0)
+    text += fmt::format("{}: {} of the scored rows were uncertain\n", name, rows);
+  for (const auto& [reason, rows] : verdict.left_out)
+    text += fmt::format("{}: {} rows left out: {}\n", name, rows, reason);
+  for (const std::string& warning : verdict.warnings) text += fmt::format("{}: warning: {}\n", name, warning);
+  return text;
+}
+
 }  // namespace
 
 std::string scores_json(const Scores& scores, Task task) { return encoded(scores, task).dump(); }
 
 std::string summary_json(const Evaluation& evaluation) {
-  json object = encoded(evaluation.graphs.front(), evaluation.task);
+  json object = encoded(evaluation.graphs.front(), evaluation);
   object.update({{"target", evaluation.target},
                  {"classes", evaluation.classes},
                  {"method", evaluation.method},
                  {"input", evaluation.input},
                  {"simulated", evaluation.simulated}});
   for (const GraphVerdict& verdict : evaluation.graphs)
-    object["graphs"].push_back(encoded(verdict, evaluation.task));
+    object["graphs"].push_back(encoded(verdict, evaluation));
   return object.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
@@ -74,18 +122,17 @@ std::string summary_text(const Evaluation& evaluation) {
     text += scores_row(verdict.graph, verdict.scores, evaluation.task);
   for (const Rival& rival : evaluation.graphs.front().rivals)
     text += scores_row("(" + rival.name + ")", rival.scores, evaluation.task);
+  for (const GraphVerdict& verdict : evaluation.graphs) text += details(verdict, evaluation);
   for (const GraphVerdict& verdict : evaluation.graphs) {
-    std::map<std::string, int> choices;
-    for (const std::string& choice : verdict.chosen) ++choices[choice];
-    for (const auto& [choice, folds] : choices)
-      text +=
-          fmt::format("{}: {} of {} folds chose {}\n", verdict.graph, folds, verdict.chosen.size(), choice);
-    if (const std::size_t rows = uncertain_rows(verdict); rows > 0)
-      text += fmt::format("{}: {} of the scored rows were uncertain\n", verdict.graph, rows);
-    for (const auto& [reason, rows] : verdict.left_out)
-      text += fmt::format("{}: {} rows left out: {}\n", verdict.graph, rows, reason);
-    for (const std::string& warning : verdict.warnings)
-      text += fmt::format("{}: warning: {}\n", verdict.graph, warning);
+    text += remarks(verdict, verdict.graph);
+    for (const Evaluation& other : verdict.others) {
+      GraphVerdict news = other.graphs[0];
+      if (news.left_out == verdict.left_out) news.left_out.clear();
+      std::erase_if(news.warnings, [&](const std::string& warning) {
+        return !warning.starts_with("the model is") && std::ranges::count(verdict.warnings, warning) > 0;
+      });
+      text += remarks(news, verdict.graph + ", " + other.target);
+    }
   }
   text.pop_back();
   return text;

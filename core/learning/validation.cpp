@@ -9,28 +9,14 @@
 namespace oreflow::core {
 namespace {
 
-// Of several failures the first is thrown, so that the message does not depend on timing.
-void for_each_position(std::size_t count, const std::function<void(std::size_t)>& action) {
-  std::vector<std::exception_ptr> failures(count);
-  const auto guarded = [&](std::size_t i) {
-    try {
-      action(i);
-    } catch (...) {
-      failures[i] = std::current_exception();
-    }
-  };
-  tbb::parallel_for(std::size_t{0}, count, guarded, tbb::simple_partitioner());
-  for (const std::exception_ptr& failure : failures)
-    if (failure) std::rethrow_exception(failure);
-}
-
 const Pipeline& best_of(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
                         const Folds& folds, int run) {
   if (candidates.size() == 1) return candidates[0];
   std::vector<std::optional<Scores>> scores(candidates.size());
   for_each_position(candidates.size(), [&](std::size_t i) {
     try {
-      const Validation tried = cross_validate(candidates.subspan(i, 1), labels, rows, folds, run);
+      const Validation tried =
+          cross_validate(candidates.subspan(i, 1), labels, rows, folds, {folds.split, run});
       if (!tried.predictions.empty())
         scores[i] = score(tried.predictions, labels.task, labels.classes.size());
     } catch (const std::runtime_error&) {
@@ -45,28 +31,52 @@ const Pipeline& best_of(std::span<const Pipeline> candidates, const Labels& labe
 
 }  // namespace
 
-Fit search_and_fit(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows, Split split,
-                   int run) {
-  const Folds inner = make_inner_folds(candidates[0].measured().samples, labels, rows, split);
-  const Pipeline& best = best_of(candidates, labels, rows, inner, run);
-  return {&best, best.fit(rows, inner.of_sample, run)};
+void for_each_position(std::size_t count, const std::function<void(std::size_t)>& action) {
+  std::vector<std::exception_ptr> failures(count);
+  const auto guarded = [&](std::size_t i) {
+    try {
+      action(i);
+    } catch (...) {
+      failures[i] = std::current_exception();
+    }
+  };
+  tbb::parallel_for(std::size_t{0}, count, guarded, tbb::simple_partitioner());
+  for (const std::exception_ptr& failure : failures)
+    if (failure) std::rethrow_exception(failure);
+}
+
+Choices Fit::choice() const {
+  Choices all = pipeline->candidate().choice;
+  all.insert(all.end(), tuned.choice.begin(), tuned.choice.end());
+  return all;
+}
+
+Fit search_and_fit(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
+                   const Procedure& procedure) {
+  const Rows kept = procedure.screen ? screened(candidates[0], labels, rows, *procedure.screen) : rows;
+  const Folds inner = make_inner_folds(candidates[0].measured().samples, labels, kept, procedure.split);
+  const Pipeline& best = best_of(candidates, labels, kept, inner, procedure.run);
+  Fit fit{
+      .pipeline = &best, .tuned = tune(best, labels, kept, procedure), .screened = rows.size() - kept.size()};
+  fit.nodes = best.fit(kept, inner.of_sample, procedure.run, fit.tuned.choice);
+  return fit;
 }
 
 Validation cross_validate(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
-                          const Folds& folds, int run) {
+                          const Folds& folds, const Procedure& procedure) {
   // The farthest reach of any candidate's windows keeps them all apart.
   const Measured& farthest =
       std::ranges::max_element(candidates, {}, [](const Pipeline& candidate) {
         return std::pair(candidate.measured().lookback_samples, candidate.measured().lookback_s);
       })->measured();
-  Validation validation{.chosen = std::vector<const Pipeline*>(folds.count)};
+  Validation validation{.fits = std::vector<Fit>(folds.count)};
   std::vector<std::vector<Prediction>> by_fold(folds.count);
   for_each_position(folds.count, [&](std::size_t position) {
     const int fold = static_cast<int>(position);
-    const Fit fit =
-        search_and_fit(candidates, labels, folds.training(rows, fold, farthest), folds.split, run);
-    validation.chosen[fold] = fit.pipeline;
-    by_fold[fold] = fit.pipeline->predict(fit.nodes, folds.test(rows, fold, labels));
+    Fit& fit = validation.fits[fold] =
+        search_and_fit(candidates, labels, folds.training(rows, fold, farthest), procedure);
+    by_fold[fold] =
+        fit.pipeline->predict(std::exchange(fit.nodes, {}), folds.test(rows, fold, labels), fit.tuned.choice);
     for (Prediction& prediction : by_fold[fold]) prediction.fold = fold;
   });
   for (auto& predictions : by_fold)

@@ -3,28 +3,56 @@
 
 #include "learning/folds.hpp"
 #include "learning/pipeline.hpp"
+#include "learning/plan.hpp"
 
 namespace oreflow::core {
+
+// How to get from rows to a fit.
+struct Procedure {
+  Split split = Split::automatic;
+  int run = 0;                   // added to every seed
+  std::optional<double> screen;  // as in Plan
+  Tuning tuning;                 // by its first method
+};
+
+struct Tuned {
+  Choices choice;
+  std::vector<double> curve;    // the least inner error at the start, and after each iteration
+  std::size_t evaluations = 0;  // of different settings
+};
 
 struct Fit {
   const Pipeline* pipeline = nullptr;
   FittedNodes nodes;
+  Tuned tuned;
+  std::size_t screened = 0;  // rows that it did not learn from
+
+  // The candidate's, then what was tuned.
+  Choices choice() const;
 };
 
-// Picks among the candidates by cross-validation on these rows, and fits the winner on them all.
-// A tie goes to the earlier candidate, and one that cannot be fitted is passed over.
-Fit search_and_fit(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows, Split split,
-                   int run = 0);
+// Screens the rows, picks among the candidates and tunes the winner by cross-validation on them, and fits it
+// on them all. A tie goes to the earlier candidate, and one that cannot be fitted is passed over.
+Fit search_and_fit(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
+                   const Procedure& procedure);
+// Searches those ranges that the pipeline's nodes have.
+Tuned tune(const Pipeline& pipeline, const Labels& labels, const Rows& rows, const Procedure& procedure);
+// Without the rows where a feature or a numeric target lies beyond the whiskers of its box plot, within each
+// class.
+Rows screened(const Pipeline& pipeline, const Labels& labels, const Rows& rows, double whisker);
 
 struct Validation {
   std::vector<Prediction> predictions;  // in the order of the rows
-  std::vector<const Pipeline*> chosen;  // by fold
+  std::vector<Fit> fits;                // by fold, without their nodes
 };
 
 Validation cross_validate(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
-                          const Folds& folds, int run = 0);
+                          const Folds& folds, const Procedure& procedure);
 
 // The commonest class or the mean of the labelled rows.
 double trivial_answer(const Labels& labels, const Rows& rows);
+
+// In parallel. Of several failures the first is thrown, so that the message does not depend on timing.
+void for_each_position(std::size_t count, const std::function<void(std::size_t)>& action);
 
 }  // namespace oreflow::core

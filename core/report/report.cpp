@@ -56,8 +56,12 @@ std::string html_report(const Evaluation& evaluation) {
   std::size_t rank = 0;
   for (const GraphVerdict& verdict : evaluation.graphs) {
     body += fmt::format("<h2 id=\"graph{}\">{}</h2>\n", ++rank, escaped(verdict.graph));
-    for (const auto part : {scores, agreement, features, sweep, maps, mistakes})
+    for (const auto part : {targets, scores, searches, agreement, features, sweep, maps, mistakes})
       body += part({evaluation, verdict});
+    for (const Evaluation& other : verdict.others) {
+      body += fmt::format("<h2>{}: {}</h2>\n", escaped(verdict.graph), escaped(other.target));
+      for (const auto part : {scores, searches, agreement}) body += part({other, other.graphs.front()});
+    }
   }
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"/>

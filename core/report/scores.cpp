@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/plot.hpp"
 #include "report/sections.hpp"
 
 namespace oreflow::core::report {
@@ -10,7 +11,7 @@ namespace {
 
 std::vector<std::string> score_heads(const Subject& subject, const std::string& first) {
   if (subject.classifies()) return {first, "Accuracy", "Precision", "Recall", "F1", "Rows"};
-  return {first, "RMSE", "MAE", "MAPE", "R²", "Rows"};
+  return {first, "MSE", "RMSE", "MAE", "MAPE", "R²", "Rows"};
 }
 
 std::vector<std::string> score_row(const Subject& subject, const std::string& name, const Scores& scores) {
@@ -23,6 +24,7 @@ std::vector<std::string> score_row(const Subject& subject, const std::string& na
             percent(scores.f1),
             rows};
   return {name,
+          figure(scores.mse()),
           figure(scores.rmse),
           figure(scores.mae),
           percent(scores.mape / 100),
@@ -61,6 +63,9 @@ std::vector<std::string> remarks(const GraphVerdict& verdict) {
   if (const std::size_t rows = std::ranges::count(verdict.predictions, true, &Prediction::uncertain);
       rows > 0)
     items.push_back(counted(rows, "scored row") + " marked uncertain");
+  if (!verdict.screened.empty())
+    items.push_back(
+        fmt::format("Training rows that the box plots screened out: {}", fmt::join(verdict.screened, ", ")));
   std::map<std::string, std::size_t> choices;
   for (const std::string& choice : verdict.chosen)
     if (!choice.empty()) ++choices[choice];
@@ -123,6 +128,45 @@ std::string graph_ranking(const Evaluation& evaluation) {
   return section("Ranking of the graphs",
                  "Best first. A lead that is small beside the range over the folds may be luck.",
                  table(heads, rows));
+}
+
+std::string targets(const Subject& subject) {
+  if (subject.verdict.others.empty()) return "";
+  std::vector<std::vector<std::string>> rows{
+      score_row(subject, "<b>" + escaped(subject.evaluation.target) + "</b>", subject.verdict.scores)};
+  for (const Evaluation& other : subject.verdict.others)
+    if (other.task == subject.evaluation.task)
+      rows.push_back(score_row(subject, escaped(other.target), other.graphs.front().scores));
+  return section("The targets", "Each has a predictor of its own. The main one comes first, here and below.",
+                 table(score_heads(subject, "Target"), rows));
+}
+
+std::string searches(const Subject& subject) {
+  const std::vector<SearchVerdict>& all = subject.verdict.searches;
+  if (all.empty()) return "";
+  std::vector<std::string> heads = score_heads(subject, "Search");
+  heads.insert(heads.end(), {"Settings tried", "CPU, s"});
+  std::vector<std::vector<std::string>> rows;
+  std::vector<std::vector<Point>> curves;
+  Axis across{"iteration", Axis::Kind::count};
+  Axis up{subject.classifies() ? "least inner error" : "least inner RMSE"};
+  for (const SearchVerdict& search : all) {
+    rows.push_back(
+        score_row(subject, legend_entry(class_colour(rows.size()), escaped(search.method)), search.scores));
+    rows.back().insert(rows.back().end(), {std::to_string(search.evaluations), figure(search.cpu_s)});
+    std::vector<Point>& curve = curves.emplace_back();
+    for (const double error : search.curve) {
+      curve.push_back({static_cast<double>(curve.size()), error});
+      across.include(curve.back().x);
+      up.include(error);
+    }
+  }
+  Plot plot(across, up, 620, 280);
+  for (std::size_t i = 0; i < curves.size(); ++i) plot.line(curves[i], class_colour(i));
+  return section("Searches",
+                 "The scores are on rows that no search saw. The curves are what each search saw: the best "
+                 "error so far on its inner folds.",
+                 table(heads, rows) + plot.svg("Convergence of the searches"));
 }
 
 std::string scores(const Subject& subject) {

@@ -34,6 +34,10 @@ struct Subject {
 std::string verdict_in_words(const Subject& subject);
 std::string graph_ranking(const Evaluation& evaluation);
 std::string scores(const Subject& subject);
+// Of a graph with several predictors.
+std::string targets(const Subject& subject);
+// The methods of tuning side by side, and how each converged.
+std::string searches(const Subject& subject);
 // The confusion matrix, or the parity and time plots.
 std::string agreement(const Subject& subject);
 // Ranking and correlations.
