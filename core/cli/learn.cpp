@@ -6,6 +6,7 @@
 #include "cli/supervise.hpp"
 #include "learning/files.hpp"
 #include "learning/judge.hpp"
+#include "learning/segmentation.hpp"
 #include "learning/serving.hpp"
 #include "learning/summary.hpp"
 #include "report/report.hpp"
@@ -31,6 +32,13 @@ void set_searches(const std::string& names, core::Document& document) {
     methods.items.push_back(Setting::scalar(name, {"--search"}));
   tune.set(Setting::scalar("method"), methods);
   document.learn.set(Setting::scalar("tune"), tune);
+}
+
+std::vector<core::Document> documents_of(const Arguments& arguments) {
+  core::Errors errors;
+  std::vector<core::Document> documents = Installation::documents(arguments, errors);
+  core::throw_if_any(errors);
+  return documents;
 }
 
 std::vector<core::Plan> plans_of(const Arguments& arguments, Installation& installation,
@@ -66,27 +74,32 @@ void label_as_in_training(const core::Model& model, core::StudyOptions& options,
   options.needs_every_target = false;
 }
 
+// Whatever else a slip of the hand names, such as the labels, is not overwritten.
+void check_report(const std::string& report) {
+  if (report.empty()) return;
+  const std::string extension = core::lower_case(fs::path(report).extension());
+  if (extension != ".html" && extension != ".htm") throw UsageError("--report names a file ending in .html");
+  core::check_writable_folder(fs::absolute(report).parent_path());
+}
+
+core::Measurer::Drive supervision(Console& console) {
+  return [&console](core::Run& run) {
+    if (const Ending ending = supervise(run, console); ending != Ending::complete)
+      throw std::runtime_error(ending == Ending::interrupted ? "interrupted: nothing was learned"
+                                                             : "the data could not be measured");
+  };
+}
+
 core::Study study_of(const Arguments& arguments, Installation& installation, const core::Model* model) {
-  if (!arguments.report.empty()) {
-    // Whatever else a slip of the hand names, such as the labels, is not overwritten.
-    const std::string extension = core::lower_case(fs::path(arguments.report).extension());
-    if (extension != ".html" && extension != ".htm")
-      throw UsageError("--report names a file ending in .html");
-    core::check_writable_folder(fs::absolute(arguments.report).parent_path());
-  }
   std::vector<core::Plan> plans = plans_of(arguments, installation, model);
   core::StudyOptions options = arguments.study;
   options.input = input_of(plans[0]);
   if (model != nullptr) label_as_in_training(*model, options, installation.console);
-  const auto drive = [&installation](core::Run& run) {
-    if (const Ending ending = supervise(run, installation.console); ending != Ending::complete)
-      throw std::runtime_error(ending == Ending::interrupted ? "interrupted: nothing was learned"
-                                                             : "the data could not be measured");
-  };
-  return {std::move(plans), options, installation.environment, drive};
+  return {std::move(plans), options, installation.environment, supervision(installation.console)};
 }
 
-void publish(const core::Evaluation& evaluation, const Arguments& arguments, Console& console) {
+template <class Verdict>
+void publish(const Verdict& evaluation, const Arguments& arguments, Console& console) {
   if (arguments.json) console.print(core::summary_text(evaluation));
   fmt::print("{}\n", arguments.json ? core::summary_json(evaluation) : core::summary_text(evaluation));
   if (arguments.report.empty()) return;
@@ -117,6 +130,7 @@ ExitStatus train_command(const Arguments& arguments, Console& console) {
   if (arguments.given.has("refit")) return refit(arguments, console);
   if (arguments.names.size() > 1) throw UsageError("train takes one graph; eval compares several");
   core::check_writable_folder(arguments.model);
+  check_report(arguments.report);
   Installation installation(console);
   core::Study study = study_of(arguments, installation, nullptr);
   console.status("cross-validating ...");
@@ -134,13 +148,42 @@ ExitStatus train_command(const Arguments& arguments, Console& console) {
   return kDone;
 }
 
+bool scores_segmenters(const Arguments& arguments, core::Registry& registry) {
+  std::error_code absent;
+  const bool has_images = fs::is_directory(arguments.study.labels.table, absent);
+  core::Errors told_later;
+  const std::vector<core::Document> documents = Installation::documents(arguments, told_later);
+  const auto qualifies = [&](const core::Document& document) {
+    return core::is_scored_as_segmenter(document, has_images, registry);
+  };
+  return arguments.model.empty() && std::ranges::any_of(documents, qualifies);
+}
+
+ExitStatus rank_segmenters(Arguments arguments, Installation& installation) {
+  std::string labels = arguments.study.labels.table;
+  if (arguments.given.has("input")) {
+    const core::LabelledFrames found = core::labelled_frames(arguments.given.text("input"));
+    std::ranges::find(arguments.overrides, "input", &core::Override::key)->value.text = found.frames;
+    if (labels.empty()) labels = found.labels;
+  }
+  std::vector<core::SegmenterVerdict> verdicts;
+  for (const core::Document& document : documents_of(arguments))
+    verdicts.push_back(core::score_segmenter(document, labels, installation.environment, arguments.threads,
+                                             supervision(installation.console)));
+  std::ranges::stable_sort(verdicts, std::greater(), &core::SegmenterVerdict::ap);
+  publish(verdicts, arguments, installation.console);
+  return kDone;
+}
+
 ExitStatus eval_command(const Arguments& arguments, Console& console) {
   if (!arguments.model.empty() && arguments.names.size() > 1) throw UsageError("--model goes with one graph");
   const std::optional<core::Model> model =
       arguments.model.empty()
           ? std::nullopt
           : std::optional(core::load_model(arguments.model).about(arguments.study.labels.target));
+  check_report(arguments.report);
   Installation installation(console);
+  if (scores_segmenters(arguments, installation.registry)) return rank_segmenters(arguments, installation);
   core::Study study = study_of(arguments, installation, model ? &*model : nullptr);
   const bool for_report = !arguments.report.empty();
   console.status("scoring ...");
@@ -162,12 +205,13 @@ const Registered kTrain({.name = "train",
                          .shared_options = kLearningOptions,
                          .options = {kSearch, {"refit", nullptr, "trains --model again from its own recipe"}},
                          .run = train_command});
-const Registered kEval({.name = "eval",
-                        .operands = "GRAPH...",
-                        .help = "rank graphs by cross-validation, or score a saved model",
-                        .shared_options = kLearningOptions,
-                        .options = {kSearch},
-                        .run = eval_command});
+const Registered kEval(
+    {.name = "eval",
+     .operands = "GRAPH...",
+     .help = "rank graphs by cross-validation, score a saved model, or score segmenters against label images",
+     .shared_options = kLearningOptions,
+     .options = {kSearch},
+     .run = eval_command});
 
 }  // namespace
 }  // namespace oreflow::cli

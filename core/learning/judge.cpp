@@ -24,12 +24,15 @@ Rows usable_rows(const Pipeline& pipeline) {
 }
 
 std::map<std::string, std::size_t> left_out(const Study& study, const Pipeline& pipeline,
-                                            const std::vector<Prediction>& predictions) {
+                                            const std::vector<Prediction>& predictions,
+                                            const Folds* folds = nullptr) {
   std::map<std::string, std::size_t> reasons;
   if (study.outside_intervals > 0) reasons["in no assay's interval"] = study.outside_intervals;
   for (std::size_t row = 0; row < study.samples().size(); ++row) {
     if (std::ranges::binary_search(predictions, row, {}, &Prediction::row)) continue;
     std::string reason = pipeline.unusable_because(row);
+    if (reason.empty() && folds != nullptr && study.labels.has(row) && folds->of_sample[row] == Folds::kNever)
+      continue;
     if (reason.empty())
       reason = study.labels.has(row) ? "no answer, as the features are empty" : "unlabelled, so not scored";
     ++reasons[reasons.size() < kMaxReasons || reasons.contains(reason) ? reason : "other reasons"];
@@ -76,10 +79,10 @@ std::optional<Rival> last_assay(const Study& study, std::vector<Prediction> pred
 }
 
 GraphVerdict verdict_on(const Study& study, const Pipeline& pipeline, std::vector<Prediction> predictions,
-                        const std::vector<double>& trivial_by_fold) {
+                        const std::vector<double>& trivial_by_fold, const Folds* folds = nullptr) {
   const Labels& labels = study.labels;
   GraphVerdict verdict{.graph = pipeline.candidate().graph.name,
-                       .left_out = left_out(study, pipeline, predictions)};
+                       .left_out = left_out(study, pipeline, predictions, folds)};
   if (predictions.empty()) check_learnable(study, pipeline);
   if (predictions.empty()) throw std::runtime_error("no labelled row got an answer");
   verdict.scores = score(predictions, labels.task, labels.classes.size());
@@ -212,7 +215,7 @@ GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& fo
   const auto [first, search] = validate_runs(study, plan, folds, procedure);
   GraphVerdict verdict =
       verdict_on(study, candidates[0], first.predictions,
-                 trivial_answers(labels, candidates[0].measured(), folds, first.predictions));
+                 trivial_answers(labels, candidates[0].measured(), folds, first.predictions), &folds);
   verdict.scores = search.scores;
   for (const Fit& fit : first.fits) {
     if (candidates.size() > 1 || !search.curve.empty()) verdict.chosen.push_back(choice_text(fit.choice()));

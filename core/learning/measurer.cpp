@@ -62,13 +62,13 @@ std::string Measurer::key_of(const Candidate& candidate, const std::set<std::str
   return digest(text);
 }
 
-Plant recording_plant(const Document& document, const Graph& graph, const std::vector<std::size_t>& nodes,
-                      Environment& environment) {
+Plant recording_plant(const Document& document, Environment& environment) {
   Errors errors;
   std::vector<Graph> lines;
-  lines.push_back(check_graph(part_of(document, graph, nodes), environment, errors));
+  lines.push_back(check_graph(document, environment, errors));
+  throw_if_any(errors);
   Plant plant = join_lines(std::move(lines), true, environment, errors);
-  const GraphNode& source = graph.nodes[0];
+  const GraphNode& source = plant.lines[0].nodes[0];
   if (source.setup.has_trait(kLive))
     errors.emplace_back(source.where, "a live source never ends: learn from a recording");
   throw_if_any(errors);
@@ -76,7 +76,8 @@ Plant recording_plant(const Document& document, const Graph& graph, const std::v
 }
 
 Measured Measurer::run(const Candidate& candidate, const std::set<std::string>& taps) {
-  Plant plant = recording_plant(candidate.document, candidate.graph, candidate.measuring, environment_);
+  Plant plant =
+      recording_plant(part_of(candidate.document, candidate.graph, candidate.measuring), environment_);
   const Graph& graph = plant.lines[0];
   Measured measured;
   Run run(plant, threads_);
@@ -123,7 +124,7 @@ std::map<std::uint64_t, cv::Mat> Measurer::pictures(const Candidate& candidate,
   std::map<std::uint64_t, cv::Mat> pictures;
   if (recall_ || frames.empty() || candidate.graph.nodes[0].outputs[0].type.name != Frame::kPortType)
     return pictures;
-  Plant plant = recording_plant(candidate.document, candidate.graph, {0}, environment_);
+  Plant plant = recording_plant(part_of(candidate.document, candidate.graph, {0}), environment_);
   Run run(plant, threads_);
   run.line(0).keep_only([&](const Sample& sample) { return frames.contains(sample.sequence); });
   auto next = frames.begin();

@@ -43,8 +43,7 @@ class Measurer {
 
 // The outputs, as "node.output", through which the measuring part feeds these nodes.
 std::set<std::string> measured_inputs(const Candidate& candidate, const std::vector<std::size_t>& learners);
-// One line of only these nodes. Throws GraphErrors where its source is live.
-Plant recording_plant(const Document& document, const Graph& graph, const std::vector<std::size_t>& nodes,
-                      Environment& environment);
+// Throws GraphErrors, also where its source is live.
+Plant recording_plant(const Document& document, Environment& environment);
 
 }  // namespace oreflow::core

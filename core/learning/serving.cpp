@@ -15,7 +15,7 @@ constexpr double kAnswersPerWindow = 60;
 void add_windows(const Candidate& candidate, double window_s, Document& document) {
   for (const std::size_t position : candidate.all_learning) {
     const GraphNode& node = candidate.graph.nodes[position];
-    const Setting name = Setting::scalar(node.name + "_window", node.where);
+    const Setting name = Setting::scalar(window_before(node.name), node.where);
     Setting measured = Setting::list({});
     Setting inputs = Setting::list({name});
     for (const Port port : node.edges[0])

@@ -26,6 +26,9 @@ Candidate candidate_for(const Model& model, const Document& document, Environmen
 // For scoring: that one candidate for each of the model's predictors.
 Plan plan_for(const Model& model, const Document& document, Environment& environment);
 
+// The name of the node that averages for this one, in a model with a window.
+inline std::string window_before(const std::string& node) { return node + "_window"; }
+
 // That graph with its nodes fitted, and the model's window before them: ready to run. Each regressor
 // is inside a Correction.
 Graph serving_graph(const Model& model, const Document& document, Environment& environment, Errors& errors);

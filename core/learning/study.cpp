@@ -135,6 +135,10 @@ Task Study::match_archive() {
   const std::unique_ptr<TableReader> reader = table_reader(plans[0]);
   LabelOptions wanted = options.labels;
   if (wanted.table.empty()) wanted.table = options.input;
+  // A graph that can only classify, or only estimate, picks between marked stretches and assays.
+  const auto tasks_differ = [](const Candidate& a, const Candidate& b) { return a.task() != b.task(); };
+  if (std::ranges::adjacent_find(plans[0].candidates, tasks_differ) == plans[0].candidates.end())
+    wanted.task = plans[0].candidates[0].task();
   const LabelSheet sheet = options.labels.table.empty() ? LabelSheet(options.archive->labels(wanted), *reader,
                                                                      wanted, plans[0].target, log)
                                                         : LabelSheet(*reader, wanted, plans[0].target, log);

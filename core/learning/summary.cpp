@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "learning/segmentation_verdict.hpp"
+
 namespace oreflow::core {
 namespace {
 
@@ -85,7 +87,9 @@ std::string remarks(const GraphVerdict& verdict, const std::string& name) {
   std::map<std::string, int> choices;
   for (const std::string& choice : verdict.chosen) ++choices[choice];
   for (const auto& [choice, folds] : choices)
-    text += fmt::format("{}: {} of {} folds chose {}\n", name, folds, verdict.chosen.size(), choice);
+    text += verdict.chosen.size() == 1
+                ? fmt::format("{}: the search chose {}\n", name, choice)
+                : fmt::format("{}: {} of {} folds chose {}\n", name, folds, verdict.chosen.size(), choice);
   if (!verdict.screened.empty())
     text += fmt::format("{}: training rows screened out: {}\n", name, fmt::join(verdict.screened, ", "));
   if (const std::size_t rows = uncertain_rows(verdict); rows > 0)
@@ -96,7 +100,61 @@ std::string remarks(const GraphVerdict& verdict, const std::string& name) {
   return text;
 }
 
+json encoded(const SegmenterVerdict& verdict) {
+  return {{"graph", verdict.graph},
+          {"segmenter", verdict.type},
+          {"ap", verdict.ap},
+          {"count_error", verdict.count_error},
+          {"count_bias", verdict.count_bias},
+          {"d32_error", verdict.d32_error},
+          {"d32_bias", verdict.d32_bias},
+          {"frames", verdict.scored_frames},
+          {"false_bubbles", std::lround(verdict.false_objects)},
+          {"left_out", verdict.left_out}};
+}
+
 }  // namespace
+
+std::string summary_json(const std::vector<SegmenterVerdict>& verdicts) {
+  json object = encoded(verdicts[0]);
+  object.update(
+      {{"input", verdicts[0].input}, {"labels", verdicts[0].labels}, {"simulated", verdicts[0].simulated}});
+  for (const SegmenterVerdict& verdict : verdicts) {
+    json entry = encoded(verdict);
+    for (const FrameScore& frame : verdict.frames)
+      entry["by_frame"].push_back({{"source", frame.source},
+                                   {"ap", frame.ap.value_or(NAN)},
+                                   {"count", std::lround(frame.count)},
+                                   {"true_count", std::lround(frame.true_count)},
+                                   {"d32_px", frame.d32_px.value_or(NAN)},
+                                   {"true_d32_px", frame.true_d32_px.value_or(NAN)}});
+    object["graphs"].push_back(std::move(entry));
+  }
+  return object.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+std::string summary_text(const std::vector<SegmenterVerdict>& verdicts) {
+  const SegmenterVerdict& best = verdicts[0];
+  std::string text =
+      fmt::format("the bubbles of {}{}, scored against {}:\n  {:46} {:>6} {:>20} {:>20} {:>7}", best.input,
+                  best.simulated ? " (simulated)" : "", best.labels.empty() ? "its own truth" : best.labels,
+                  "", "AP", "count error (bias)", "D32 error (bias)", "frames");
+  const auto shown = [](double error, double bias) {
+    return fmt::format("{:.1f}% ({:+.1f}%)", 100 * error, 100 * bias);
+  };
+  for (const SegmenterVerdict& verdict : verdicts)
+    text += fmt::format("\n  {:46} {:6.3f} {:>20} {:>20} {:7}", verdict.graph + ", " + verdict.type,
+                        verdict.ap, shown(verdict.count_error, verdict.count_bias),
+                        shown(verdict.d32_error, verdict.d32_bias), verdict.scored_frames);
+  for (const SegmenterVerdict& verdict : verdicts) {
+    if (const std::size_t bare = verdict.frames.size() - verdict.scored_frames; bare > 0)
+      text += fmt::format("\n{}: {} bubbles found in the {} frames that have none", verdict.graph,
+                          verdict.false_objects, bare);
+    for (const auto& [reason, frames] : verdict.left_out)
+      text += fmt::format("\n{}: {} frames left out: {}", verdict.graph, frames, reason);
+  }
+  return text;
+}
 
 std::string scores_json(const Scores& scores, Task task) { return encoded(scores, task).dump(); }
 

@@ -39,6 +39,22 @@ figure, svg, tr, .verdict { break-inside: avoid }
 @media print { body { margin: 0; font-size: 12px } }
 )";
 
+constexpr const char* kSimulated =
+    "<div class=\"verdict poor\"><p><b>The data is simulated.</b> These figures show that the method runs, "
+    "and say nothing about a real plant.</p></div>\n";
+
+std::string page(const std::string& title, const std::string& body) {
+  return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"/>
+<meta name="viewport" content="width=device-width, initial-scale=1"/>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'"/>
+<title>{}</title><style>{}</style></head>
+<body>
+{}</body></html>
+)",
+                     title, kStyle, body);
+}
+
 }  // namespace
 
 std::string html_report(const Evaluation& evaluation) {
@@ -47,11 +63,7 @@ std::string html_report(const Evaluation& evaluation) {
   std::string body = fmt::format("<h1>{}</h1>\n<p class=\"guide\">{}, scored by {}</p>\n", title,
                                  escaped(evaluation.input), escaped(evaluation.method));
   if (!evaluation.graphs.empty()) body += verdict_in_words({evaluation, evaluation.graphs.front()});
-  if (evaluation.simulated)
-    body +=
-        "<div class=\"verdict poor\"><p><b>The data is simulated.</b> These figures show that the method "
-        "runs, "
-        "and say nothing about a real plant.</p></div>\n";
+  if (evaluation.simulated) body += kSimulated;
   body += graph_ranking(evaluation);
   std::size_t rank = 0;
   for (const GraphVerdict& verdict : evaluation.graphs) {
@@ -63,15 +75,36 @@ std::string html_report(const Evaluation& evaluation) {
       for (const auto part : {scores, searches, agreement}) body += part({other, other.graphs.front()});
     }
   }
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"/>
-<meta name="viewport" content="width=device-width, initial-scale=1"/>
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'"/>
-<title>{}</title><style>{}</style></head>
-<body>
-{}</body></html>
-)",
-                     title, kStyle, body);
+  return page(title, body);
+}
+
+std::string html_report(const std::vector<SegmenterVerdict>& verdicts) {
+  using namespace report;
+  const SegmenterVerdict& best = verdicts.front();
+  std::vector<std::vector<std::string>> ranking;
+  std::string details;
+  for (const SegmenterVerdict& verdict : verdicts) {
+    ranking.push_back({escaped(verdict.graph), escaped(verdict.type), figure(verdict.ap),
+                       percent(verdict.count_error), percent(verdict.d32_error),
+                       std::to_string(verdict.scored_frames)});
+    std::vector<std::vector<std::string>> rows;
+    rows.reserve(verdict.frames.size());
+    for (const FrameScore& frame : verdict.frames)
+      rows.push_back({escaped(frame.source), figure(frame.ap.value_or(NAN)), figure(frame.count),
+                      figure(frame.true_count), figure(frame.d32_px.value_or(NAN)),
+                      figure(frame.true_d32_px.value_or(NAN))});
+    details += section(escaped(verdict.graph), "Frame by frame.",
+                       table({"Frame", "AP", "Bubbles", "True bubbles", "D32, px", "True D32, px"}, rows));
+  }
+  const std::string title = "Evaluation of segmenters";
+  return page(
+      title,
+      fmt::format(
+          "<h1>{}</h1>\n<p class=\"guide\">{}</p>\n{}{}{}", title, escaped(best.input),
+          best.simulated ? kSimulated : "",
+          section("Ranking", "Best first. An AP of 1 is perfect. Errors are relative to the truth.",
+                  table({"Graph", "Segmenter", "AP", "Count error", "D32 error", "Frames"}, ranking, 2)),
+          details));
 }
 
 }  // namespace oreflow::core

@@ -10,6 +10,7 @@
 #include "algebra.hpp"
 #include "kernels.hpp"
 #include "points.hpp"
+#include "smo.hpp"
 #include "tables.hpp"
 
 namespace oreflow::learners {
@@ -19,6 +20,7 @@ constexpr std::string_view kFewerRows = "set max_rows, or use an MLP or a forest
 // Up to here libsvm is handed the whole kernel, 16 bytes a pair, which is quicker than its own loops.
 constexpr std::size_t kMostTabulatedRows = 4096;
 constexpr std::size_t kBatch = 32;
+constexpr double kTolerance = 1e-3;
 // A decision value of 1, the margin's edge, counts as 95% sure. Fitting this slope (Platt, 1999) would
 // take five more fits.
 constexpr double kMarginSlope = 3;
@@ -60,11 +62,6 @@ std::vector<svm_node*> lay_out(View<const double> rows, const svm_parameter& par
   return starts;
 }
 
-struct Machine {
-  std::vector<double> coefficients;  // by row; 0 but for support vectors
-  double bias;
-};
-
 // libsvm calls rand() only for its probabilities and its cross-validation, and neither is used.
 Machine solve(View<const double> rows, std::vector<double> targets, svm_parameter parameter,
               std::vector<svm_node>& nodes) {
@@ -72,7 +69,7 @@ Machine solve(View<const double> rows, std::vector<double> targets, svm_paramete
   std::call_once(silenced, [] { svm_set_print_string_function([](const char* /*text*/) {}); });
   parameter.kernel_type = rows.rows <= kMostTabulatedRows ? PRECOMPUTED : RBF;
   parameter.cache_size = 200;
-  parameter.eps = 1e-3;
+  parameter.eps = kTolerance;
   parameter.shrinking = 1;
   std::vector<svm_node*> starts = lay_out(rows, parameter, nodes);
   const svm_problem problem{static_cast<int>(rows.rows), targets.data(), starts.data()};
@@ -81,6 +78,16 @@ Machine solve(View<const double> rows, std::vector<double> targets, svm_paramete
   Machine machine{std::vector<double>(rows.rows), -model->rho[0]};
   for (int i = 0; i < model->l; ++i) machine.coefficients[model->sv_indices[i] - 1] = model->sv_coef[0][i];
   return machine;
+}
+
+Matrix whole_kernel(View<const double> rows, double gamma) {
+  Matrix kernel(rows.rows, padded_width(rows.rows));
+  tabulate_kernel(rows, gamma, [&](std::size_t top, const Matrix& band) {
+    for (std::size_t i = 0; i < band.rows; ++i) std::ranges::copy(band.row(i), kernel.row(top + i).begin());
+    for (std::size_t j = 0; j < top; ++j)
+      for (std::size_t i = 0; i < band.rows; ++i) kernel(j, top + i) = band(i, j);
+  });
+  return kernel;
 }
 
 // The kernel between the inputs and each stored vector.
@@ -177,8 +184,10 @@ FittedState fit_svr(const TrainingSet& set, const KernelOptions& options, double
   std::vector<svm_node> nodes;
   const double gamma = gamma_of(set, options);
   const Machine machine =
-      solve(values_of(set), set.targets,
-            {.svm_type = EPSILON_SVR, .gamma = gamma, .C = options.c, .p = epsilon}, nodes);
+      set.rows <= kMostTabulatedRows
+          ? solve_regression(whole_kernel(values_of(set), gamma), set.targets, options.c, epsilon, kTolerance)
+          : solve(values_of(set), set.targets,
+                  {.svm_type = EPSILON_SVR, .gamma = gamma, .C = options.c, .p = epsilon}, nodes);
   std::vector<std::size_t> support;
   std::vector<double> coefficients;
   for (std::size_t row = 0; row < set.rows; ++row) {

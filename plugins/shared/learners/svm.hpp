@@ -17,7 +17,7 @@ struct KernelOptions {
 FittedState fit_svm(const TrainingSet& set, const KernelOptions& options);
 Predictor svm_predictor(const FittedState& state, Shape shape);
 
-// Regression that ignores errors below `epsilon`, by libsvm.
+// Regression that ignores errors below `epsilon`. libsvm solves only what is too large to tabulate.
 FittedState fit_svr(const TrainingSet& set, const KernelOptions& options, double epsilon);
 // Suykens and Vandewalle (1999). Each class is fitted as 1 on its own rows and 0 on the others.
 FittedState fit_least_squares_svm(const TrainingSet& set, const KernelOptions& options);
