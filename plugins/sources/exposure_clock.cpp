@@ -16,7 +16,9 @@ constexpr int kArrivalsRemembered = 30;
 
 std::optional<ExposureClock::Moment> ExposureClock::place(std::optional<double> camera_s, double arrival_s) {
   const std::optional<double> camera_before_s = std::exchange(camera_s_, camera_s);
-  const double waited_s = arrival_s - std::exchange(arrival_s_, arrival_s).value_or(arrival_s);
+  const std::optional<double> arrival_before_s = std::exchange(arrival_s_, arrival_s);
+  if (!arrival_before_s) return settle(false, arrival_s);
+  const double waited_s = arrival_s - *arrival_before_s;
   if (camera_s.has_value() != camera_before_s.has_value()) followed_ = 0;
   if (!camera_s)
     return followed_ > 0 ? follow_arrivals(arrival_s) : settle(waited_s >= interval_s_ / 2, arrival_s);

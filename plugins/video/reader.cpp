@@ -75,6 +75,8 @@ class Reader : public imageio::VideoReader {
     AVFormatContext* file = nullptr;
     const int status = avformat_open_input(&file, file_url(path).c_str(), nullptr, options.get());
     file_.reset(file);
+    // Y4M's reader says "busy" of an absurd size.
+    if (status == AVERROR(EBUSY)) throw std::runtime_error("the video's size is past the limit");
     if (status == AVERROR_INVALIDDATA || status == AVERROR(EINVAL) || status == AVERROR_EOF)
       throw std::runtime_error("not a video in a known format, or one cut short before its index");
     check(status);
@@ -82,6 +84,10 @@ class Reader : public imageio::VideoReader {
   }
 
   void find_stream() {
+    // Probing forgets a size that it refuses.
+    for (const AVStream* stream : std::span(file_->streams, file_->nb_streams))
+      if (stream->codecpar->width > 0 && stream->codecpar->height > 0)
+        Frame::check_size(stream->codecpar->width, stream->codecpar->height);
     std::vector<AVDictionary*> limits(file_->nb_streams);
     for (AVDictionary*& limit : limits) av_dict_set_int(&limit, "max_pixels", Frame::kMaxPixels, 0);
     const int status = avformat_find_stream_info(file_.get(), limits.empty() ? nullptr : limits.data());

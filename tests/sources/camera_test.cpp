@@ -79,6 +79,7 @@ TEST(ExposureClock, SmoothsTheJitterOfArrivals) {
   std::mt19937 random(2);
   std::uniform_real_distribution<double> jitter_s(0, 0.03);
   ExposureClock clock;
+  EXPECT_FALSE(clock.place(std::nullopt, 6.96));  // nobody knows how old the first one is
   double before_s = 0;
   for (int n = 0; n < 1000; ++n) {
     const double time_s = clock.place(std::nullopt, 7 + n * 0.04 + jitter_s(random))->steady_s;
@@ -144,7 +145,7 @@ std::string next_row(Harness& source) {
 }
 
 TEST(CameraReader, FlagsDamageAndOutagesAndStartsAClipOnReconnection) {
-  Harness source("source.frames", "{uri: 'script:pdf', timeout_s: 60}");
+  Harness source("source.frames", "{uri: 'script:ppdf', timeout_s: 60}");
   EXPECT_TRUE(source.setup().has_trait(kLive));
   EXPECT_EQ(next_row(source), "good 0");
   EXPECT_EQ(source.sample.origin, Origin::live);
@@ -153,7 +154,7 @@ TEST(CameraReader, FlagsDamageAndOutagesAndStartsAClipOnReconnection) {
   std::string row = next_row(source);
   EXPECT_EQ(row, "uncertain 0");
   EXPECT_EQ(next_row(source), "unplugged 0");
-  EXPECT_EQ(source.host.raised["down"], "script:pdf: unplugged");
+  EXPECT_EQ(source.host.raised["down"], "script:ppdf: unplugged");
   while ((row = next_row(source)) == "unplugged 0") continue;
   EXPECT_EQ(row, "good 1");
   EXPECT_TRUE(source.host.raised.empty());

@@ -1,7 +1,9 @@
+#include <libdeflate.h>
 #include <turbojpeg.h>
 
 #include <opencv2/imgcodecs.hpp>
 
+#include "imageio/plain_png.hpp"
 #include "sources/reading.hpp"
 
 namespace oreflow::testing {
@@ -52,6 +54,42 @@ TEST(Stills, EqualOpenCvsPixels) {
   expect_as_opencv(encoded(".webp", noise(CV_8UC3), {cv::IMWRITE_WEBP_QUALITY, 80}));
   expect_as_opencv(encoded(".webp", noise(CV_8UC4), {cv::IMWRITE_WEBP_QUALITY, 80}));
   expect_as_opencv(encoded(".tif", noise(CV_16UC3)), 1);
+}
+
+std::string big_endian(std::uint32_t number) {
+  return {static_cast<char>(number >> 24), static_cast<char>(number >> 16), static_cast<char>(number >> 8),
+          static_cast<char>(number)};
+}
+
+std::string png_of(cv::Size size, char colour_type, const cv::Mat& filtered_rows) {
+  const auto chunk = [](const std::string& body) {
+    return big_endian(body.size() - 4) + body + big_endian(libdeflate_crc32(0, body.data(), body.size()));
+  };
+  std::string packed(2 * filtered_rows.total() + 100, '\0');
+  libdeflate_compressor* packer = libdeflate_alloc_compressor(1);
+  packed.resize(libdeflate_zlib_compress(packer, filtered_rows.data, filtered_rows.total(), packed.data(),
+                                         packed.size()));
+  libdeflate_free_compressor(packer);
+  return "\x89PNG\r\n\x1A\n" +
+         chunk("IHDR" + big_endian(size.width) + big_endian(size.height) + '\x08' + colour_type + "\0\0\0"s) +
+         chunk("IDAT" + packed.substr(0, 5)) + chunk("IDAT" + packed.substr(5)) + chunk("IEND");
+}
+
+TEST(Stills, PlainPngsEqualOpenCvsWithEveryFilter) {
+  for (const auto& [colour_type, channels] : {std::pair(0, 1), std::pair(2, 3), std::pair(6, 4)}) {
+    for (int width = 3; width < 200; width += 37) {
+      cv::Mat rows = noise(CV_8UC1, {1 + width * channels, 60});
+      if (width % 2 == 0) rows &= 3;  // small steps make ties for Paeth's rule
+      for (int y = 0; y < rows.rows; ++y) rows.at<uchar>(y, 0) = (y / 2 + width) % 5;
+      const std::string png = png_of({width, rows.rows}, static_cast<char>(colour_type), rows);
+      const imageio::Bytes bytes(reinterpret_cast<const std::uint8_t*>(png.data()), png.size());
+      EXPECT_FALSE(imageio::decode_plain_png(bytes, {width, rows.rows}, channels).empty());
+      expect_as_opencv(png);
+      EXPECT_NE(read_one(png_of({width, rows.rows + 1}, static_cast<char>(colour_type), rows)).error, "");
+      rows.at<uchar>(7, 0) = 5;
+      EXPECT_NE(read_one(png_of({width, rows.rows}, static_cast<char>(colour_type), rows)).error, "");
+    }
+  }
 }
 
 TEST(Stills, RealFramesEqualOpenCvs) {
@@ -145,6 +183,12 @@ TEST(Stills, PastTheSizeLimitAreRefusedFromTheirHeaders) {
   jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\xF0\x01\xF0\x01");
   EXPECT_THAT(read_one(jpeg).error, HasSubstr("61441x61441 is past the limit"));
   EXPECT_THAT(read_one("P5 # 2 2\n30000 20000 255\n").error, HasSubstr("30000x20000 is past the limit"));
+  for (const std::string& header :
+       {png_of({60000, 60000}, 2, noise(CV_8UC1)), "P6 60000 60000 255\n"s,
+        "BM"s + std::string(12, '\0') + "\x28\0\0\0\x60\xEA\0\0\x60\xEA\0\0"s,
+        "II*\0\x08\0\0\0\x02\0\0\x01\x04\0\x01\0\0\0\x60\xEA\0\0\x01\x01\x04\0\x01\0\0\0\x60\xEA\0\0"s,
+        "RIFF\x16\0\0\0WEBPVP8X\x0A\0\0\0\0\0\0\0\x5F\xEA\0\x5F\xEA\0"s})
+    EXPECT_THAT(read_one(header).error, HasSubstr("60000x60000 is past the limit")) << header.substr(0, 4);
   for (const char* extension : {".png", ".tif", ".bmp"})
     EXPECT_THAT(read_one(encoded(extension, noise(CV_8UC1, {16385, 2}))).error,
                 HasSubstr("16385x2 is past the limit"));

@@ -145,6 +145,19 @@ TEST_F(Video, InAFolderIsAClipAndANonVideoIsOneBadSample) {
   EXPECT_THAT(all.at(5).error, HasSubstr("c.mp4: not a video"));
 }
 
+TEST_F(Video, PastTheSizeLimitIsRefusedFromItsHeader) {
+  using namespace std::string_literals;
+  write_file(scratch / "a.y4m", "YUV4MPEG2 W60000 H60000 F25:1\nFRAME\n");
+  write_file(scratch / "b.y4m", "YUV4MPEG2 W15000 H15000 F25:1\nFRAME\n");
+  record(scratch / "c.avi", {.times_ms = {0, 40}, .luma = numbered, .tick_ms = 40});
+  std::string avi = read_file(scratch / "c.avi");
+  avi.replace(avi.find("\x60\0\0\0\x40\0\0\0"s, avi.find("strf")), 8, "\x60\xEA\0\0\x60\xEA\0\0"s);
+  write_file(scratch / "c.avi", avi);
+  const std::vector<Read> all = read_all(scratch.path());
+  EXPECT_EQ(all.size(), 3U);
+  for (const Read& read : all) EXPECT_THAT(read.error, ::testing::HasSubstr("past the limit"));
+}
+
 TEST_F(Video, RealFootageGivesEveryFrame) {
   SKIP_WITHOUT_SHARED_DATA();
   for (const auto& [name, frames, fps] :

@@ -7,6 +7,7 @@
 #include <oreflow/frame.hpp>
 
 #include "imageio/orientation.hpp"
+#include "imageio/plain_png.hpp"
 
 namespace oreflow::imageio {
 namespace {
@@ -32,6 +33,22 @@ Layout layout_for(const spng_ihdr& header) {
   return gray ? Layout{SPNG_FMT_G8, CV_8UC1} : Layout{SPNG_FMT_RGB8, CV_8UC3};
 }
 
+// 0 where decode_plain_png does not apply.
+int plain_channels(const spng_ihdr& header) {
+  if (header.bit_depth != 8 || header.interlace_method != 0) return 0;
+  if (header.color_type == SPNG_COLOR_TYPE_GRAYSCALE) return 1;
+  if (header.color_type == SPNG_COLOR_TYPE_TRUECOLOR) return 3;
+  return header.color_type == SPNG_COLOR_TYPE_TRUECOLOR_ALPHA ? 4 : 0;
+}
+
+// Grey is copied, or OpenCV's filters would see the spare rows around it.
+cv::Mat gray_or_bgr(const cv::Mat& stored) {
+  if (stored.channels() == 1) return stored.isSubmatrix() ? stored.clone() : stored;
+  cv::Mat bgr;
+  cv::cvtColor(stored, bgr, stored.channels() == 4 ? cv::COLOR_RGBA2BGR : cv::COLOR_RGB2BGR);
+  return bgr;
+}
+
 }  // namespace
 
 cv::Mat decode_png(Bytes content) {
@@ -41,15 +58,15 @@ cv::Mat decode_png(Bytes content) {
   spng_ihdr header{};
   check(spng_get_ihdr(codec.get(), &header));
   Frame::check_size(header.width, header.height);
+  const cv::Size size(static_cast<int>(header.width), static_cast<int>(header.height));
+  if (const int channels = plain_channels(header); channels > 0)
+    if (const cv::Mat plain = decode_plain_png(content, size, channels); !plain.empty())
+      return gray_or_bgr(plain);
   const Layout layout = layout_for(header);
-  cv::Mat stored(static_cast<int>(header.height), static_cast<int>(header.width), layout.type);
+  cv::Mat stored(size, layout.type);
   check(spng_decode_image(codec.get(), stored.data, stored.total() * stored.elemSize(), layout.format, 0));
   check(spng_decode_chunks(codec.get()));  // the checksum of the last pixels comes after them
-  cv::Mat picture;
-  if (stored.channels() == 1)
-    picture = stored;
-  else
-    cv::cvtColor(stored, picture, stored.channels() == 4 ? cv::COLOR_RGBA2BGR : cv::COLOR_RGB2BGR);
+  cv::Mat picture = gray_or_bgr(stored);
   spng_exif exif{};
   if (spng_get_exif(codec.get(), &exif) != 0) return picture;
   return upright(picture, exif_orientation({reinterpret_cast<const std::uint8_t*>(exif.data), exif.length}));
