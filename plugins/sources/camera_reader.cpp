@@ -68,6 +68,12 @@ std::optional<Capture<MakeShot>> CameraReader::read(const std::stop_token& stop)
   return std::nullopt;
 }
 
+void CameraReader::close() {
+  attempt_.reset();
+  drop_report_due_s_ = 0;
+  report_dropped();
+}
+
 void CameraReader::connect() try {
   std::erase_if(ending_, [](const auto& connection) { return connection->has_ended(); });
   if (ending_.size() >= kMostHungConnections) throw std::runtime_error("earlier connections still hang");

@@ -28,7 +28,7 @@ class CameraReader : public DecodingReader {
   SourceInfo open() override;
   std::optional<Capture<MakeShot>> read(const std::stop_token& stop) override;
   bool follows_damage() const override { return follows_damage_; }
-  void close() override { attempt_.reset(); }
+  void close() override;
 
  private:
   // One connection, and what is known of it. All times here are steady ones.

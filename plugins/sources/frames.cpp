@@ -118,6 +118,9 @@ struct Frames : Source<Pending> {
       if (!std::filesystem::exists(paced ? head : address, unreadable))
         reject_unknown(address.find_first_of("/@") == std::string::npos ? head : scheme);
     }
+    if (address.find("://") != std::string::npos && scheme_of(address).empty() &&
+        address.find('@') != std::string::npos)
+      uri.reject("an address must begin with its scheme, such as rtsp://");
     return paced ? decoder<PacedReader>(files) : decoder<PathReader>(files);
   }
 

@@ -248,6 +248,7 @@ TEST_F(Cameras, WrongAddressesAreRefusedWithoutTheirPassword) {
   for (const auto& [words, cause] :
        std::map<std::string, std::string>{{"rtsp://ann:Zq7@", "HOST"},
                                           {"rtsp://ann:Zq7", "HOST"},
+                                          {"' rtsp://ann:Zq7@127.0.0.1'", "begin with its scheme"},
                                           {"rtsp:ann:Zq7@127.0.0.1", "HOST"},
                                           {"rtspt://ann:Zq7@127.0.0.1", "did you mean 'rtsp"},
                                           {"rtsp://ann@127.0.0.1 --set camera.password=Zq7", "env:NAME"},

@@ -13,7 +13,10 @@ INTERVAL_S = 0.04
 
 class Camera(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        if self.headers["Authorization"] != "Basic " + base64.b64encode(sys.argv[3].encode()).decode():
+        if (
+            self.headers["Authorization"]
+            != "Basic " + base64.b64encode(sys.argv[3].encode()).decode()
+        ):
             self.answer(401, "WWW-Authenticate", 'Basic realm="camera"')
         elif self.path == "/moved":
             self.answer(302, "Location", "/elsewhere")
@@ -29,7 +32,9 @@ class Camera(BaseHTTPRequestHandler):
             return super().handle()
         print(self.rfile.read1().decode(), flush=True)
         location = f"rtsp://localhost:{sys.argv[1]}/elsewhere"
-        self.wfile.write(f"RTSP/1.0 302 Moved\r\nCSeq: 1\r\nLocation: {location}\r\n\r\n".encode())
+        self.wfile.write(
+            f"RTSP/1.0 302 Moved\r\nCSeq: 1\r\nLocation: {location}\r\n\r\n".encode()
+        )
 
     def answer(self, status: int, header: str, value: str) -> None:
         self.send_response(status)
@@ -43,7 +48,11 @@ class Camera(BaseHTTPRequestHandler):
             time.sleep(max(start_s + number * INTERVAL_S - time.monotonic(), 0))
             stamp = f"X-Timestamp: {number * INTERVAL_S:.6f}\r\n" if stamped else ""
             try:
-                self.wfile.write(f"--next\r\nContent-Type: image/jpeg\r\n{stamp}\r\n".encode() + jpeg + b"\r\n")
+                self.wfile.write(
+                    f"--next\r\nContent-Type: image/jpeg\r\n{stamp}\r\n".encode()
+                    + jpeg
+                    + b"\r\n"
+                )
             except OSError:
                 return
 

@@ -16,8 +16,10 @@ SOURCE = (
     " ! videoconvert ! video/x-raw,format=I420,colorimetry={}"
 )
 STREAMS = {
-    "/h264": SOURCE.format("bt709") + " ! x264enc tune=zerolatency threads=1 key-int-max=25 ! rtph264pay",
-    "/jpeg": SOURCE.format("1:4:0:0") + " ! jpegenc ! rtpjpegpay",  # BT.601 at full range
+    "/h264": SOURCE.format("bt709")
+    + " ! x264enc tune=zerolatency threads=1 key-int-max=25 ! rtph264pay",
+    "/jpeg": SOURCE.format("1:4:0:0")
+    + " ! jpegenc ! rtpjpegpay",  # BT.601 at full range
 }
 
 Gst.init(None)
@@ -29,7 +31,9 @@ auth = GstRtspServer.RTSPAuth()
 auth.set_supported_methods(GstRtsp.RTSPAuthMethod.DIGEST)
 auth.add_digest(*sys.argv[2].split(":", 1), token)
 if sys.argv[3:]:
-    auth.set_tls_certificate(Gio.TlsCertificate.new_from_files(sys.argv[3], sys.argv[4]))
+    auth.set_tls_certificate(
+        Gio.TlsCertificate.new_from_files(sys.argv[3], sys.argv[4])
+    )
 server.set_auth(auth)
 
 permissions = GstRtspServer.RTSPPermissions()
