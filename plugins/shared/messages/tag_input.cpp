@@ -42,7 +42,7 @@ void TagInput::disconnect() {
     host().log(LogLevel::warning, fmt::format("{} messages were skipped", count));
 }
 
-void TagInput::update(std::size_t tag, const Reading& reading, double fresh_at_s) {
+void TagInput::update(std::size_t tag, const Reading& reading, double fresh_at_s, bool polled) {
   const double now_s = wall_time_s();
   if (fresh_at_s > now_s + kMaxClockLeadS)
     throw std::runtime_error(
@@ -51,7 +51,7 @@ void TagInput::update(std::size_t tag, const Reading& reading, double fresh_at_s
   const std::scoped_lock lock(mutex_);
   Tag& known = tags_.at(tag);
   const bool overtaken = known.fresh_at_s && fresh_at_s < *known.fresh_at_s && *known.fresh_at_s <= now_s;
-  if (overtaken) return;
+  if (overtaken && !polled) return;
   known.reading = reading;
   known.fresh_at_s = fresh_at_s;
   updated_ = true;

@@ -30,7 +30,8 @@ class TagInput : public SideInput {
   void disconnect() final;
 
   // The reading counts from now, and its age from `fresh_at_s`. Throws if that lies in the future.
-  void update(std::size_t tag, const Reading& reading, double fresh_at_s);
+  // One older than the tag's present one is ignored, unless it was `polled`, and so is the latest word.
+  void update(std::size_t tag, const Reading& reading, double fresh_at_s, bool polled = false);
   // Counts a message that could not be used, and raises the alarm "messages" for a while.
   void skip(const std::string& why);
 

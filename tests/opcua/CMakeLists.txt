@@ -1,0 +1,2 @@
+add_test(NAME opcua COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR})
+set_tests_properties(opcua PROPERTIES TIMEOUT 900)

@@ -1,0 +1,1 @@
+"""The bridge between oreflow and OPC UA."""
