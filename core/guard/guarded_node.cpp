@@ -97,7 +97,8 @@ void GuardedNode::configure_driver(const std::vector<Actuator::Setpoint>& setpoi
   if (driver.simulated)
     settings_.plant = Plant::simulated;
   else
-    settings_.plant = setup.has_trait(kLive) ? Plant::real : Plant::out_of_reach;
+    settings_.plant =
+        setup.has_trait(kLive) && !setup.has_trait("simulated") ? Plant::real : Plant::out_of_reach;
 }
 
 void GuardedNode::prepare(Setup& setup) {
