@@ -1,0 +1,1 @@
+oreflow_add_plugin(controllers SOURCES pi.cpp rules.cpp)

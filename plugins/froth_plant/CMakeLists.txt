@@ -1,0 +1,1 @@
+oreflow_add_plugin(froth_plant SOURCES cell.cpp LIBRARIES frothsim plantsim)
