@@ -11,7 +11,7 @@ struct Sizes : Node {
   Column d10{this, "d10_px", "diameter that 10% of the bubbles stay below"};
   Column d50{this, "d50_px", "median diameter"};
   Column d90{this, "d90_px", "diameter that 90% of the bubbles stay below"};
-  Column d32{this, "d32_px", "Sauter mean diameter"};
+  Column d32{this, "d32_px", "Sauter mean diameter; a key value"};
   Column area{this, "mean_area_px2", "mean area of a bubble"};
   Column perimeter{this, "mean_perimeter_px", "mean perimeter of a bubble"};
   Column histogram{this, "size_histogram",
@@ -20,7 +20,7 @@ struct Sizes : Node {
   Column d10_mm{this, "d10_mm", "d10_px in millimetres", kCalibrated};
   Column d50_mm{this, "d50_mm", "d50_px in millimetres", kCalibrated};
   Column d90_mm{this, "d90_mm", "d90_px in millimetres", kCalibrated};
-  Column d32_mm{this, "d32_mm", "d32_px in millimetres", kCalibrated};
+  Column d32_mm{this, "d32_mm", "d32_px in millimetres; a key value", kCalibrated};
   Column area_mm{this, "mean_area_mm2", "mean_area_px2 in square millimetres", kCalibrated};
   Column perimeter_mm{this, "mean_perimeter_mm", "mean_perimeter_px in millimetres", kCalibrated};
 

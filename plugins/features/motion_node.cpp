@@ -3,6 +3,7 @@
 #include <oreflow/node.hpp>
 #include <utility>
 
+#include "arrows.hpp"
 #include "motion.hpp"
 #include "thumbnail.hpp"
 
@@ -19,14 +20,17 @@ struct FrothMotion : Node {
 
   Column shift_x{this, "shift_x_px", "movement to the right since the previous frame"};
   Column shift_y{this, "shift_y_px", "movement downward since the previous frame"};
-  Column speed{this, "speed_px_s", "speed of the froth; empty where frames have no times"};
+  Column speed{this, "speed_px_s", "speed of the froth; empty where frames have no times; a key value"};
   Column direction{this, "direction_deg", "atan2(shift_y, shift_x), -180 to 180: 0 is right, 90 down"};
-  Column stability{this, "stability", "likeness of two frames once the movement is taken out, 0 to 1"};
+  Column stability{this, "stability",
+                   "likeness of two frames once the movement is taken out, 0 to 1; a key value"};
   Column lip_speed{this, "lip_speed_px_s", "speed toward the lip; negative away from it"};
   Column shift_x_mm{this, "shift_x_mm", "shift_x_px in millimetres", kCalibrated};
   Column shift_y_mm{this, "shift_y_mm", "shift_y_px in millimetres", kCalibrated};
-  Column speed_mm{this, "speed_mm_s", "speed_px_s in millimetres a second", kCalibrated};
+  Column speed_mm{this, "speed_mm_s", "speed_px_s in millimetres a second; a key value", kCalibrated};
   Column lip_speed_mm{this, "lip_speed_mm_s", "lip_speed_px_s in millimetres a second", kCalibrated};
+
+  Output<Arrows> arrows{this, "arrows", "the froth's velocity from place to place, for overlays"};
 
   void reset() override {
     previous_.reset();
@@ -44,6 +48,7 @@ struct FrothMotion : Node {
     const std::optional<Motion> motion = before ? measure_motion(*before, *previous_) : std::nullopt;
     moving_ = motion && cv::norm(motion->shift_px) >= 1;
     if (!motion) return {};
+    if (context.wants(arrows)) context.emit(arrows, find_arrows(*before, *previous_, *motion, elapsed_s));
 
     const double mm_per_px = frame.mm_per_px().value_or(kUnknown);
     const cv::Point2d velocity = motion->shift_px / (elapsed_s > 0 ? elapsed_s : kUnknown);
