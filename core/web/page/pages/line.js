@@ -1,0 +1,124 @@
+// One line: its video and overlays, values, advice, histograms and trends.
+import {address, ofLine, send} from "../api.js";
+import {dialog, fill, h, labelled, panel, refill, select} from "../dom.js";
+import {figure, fromInput, timeZone, titleOf, toInput, unitOf} from "../format.js";
+import {histogram, kMaxBins} from "../parts/histogram.js";
+import {lineHead} from "../parts/line_head.js";
+import {keyValues, qualityOf, reading} from "../parts/readings.js";
+import {Trends} from "../parts/trends.js";
+import {isFrame, portsOf, Video} from "../parts/video.js";
+
+const kMaxTrends = 8;
+
+// The overlays that are switched on. The latest comes first, since its frame is the one shown.
+function overlayChoice(video) {
+  const element = h("div", {class: "choices"});
+  let [offered, chosen] = [[], null];
+  const show = () => refill(element, [offered, chosen], () => offered.map(({port, name, node}) => {
+    const words = titleOf(offered.filter((other) => other.name === name).length > 1 ? `${node} ${name}` : name);
+    const onclick = () => choose(chosen.includes(port) ? chosen.filter((other) => other !== port) : [port, ...chosen]);
+    return h("button", {"aria-pressed": String(chosen.includes(port)), onclick}, words);
+  }));
+  const choose = (layers) => {
+    chosen = layers;
+    video.choose({layers});
+    show();
+  };
+  // A layer of a frame that was cut in another way cannot be drawn with the first.
+  video.onPicture = ({layers}) => layers.length < chosen?.length && choose(layers);
+  const offer = (nodes) => {
+    offered = portsOf(nodes, (output) => output.draws);
+    if (chosen == null) choose(offered.slice(0, 2).map(({port}) => port));
+    show();
+  };
+  return {element, offer};
+}
+
+function adviceOf(status) {
+  const {values} = status;
+  const moves = Object.keys(values).filter((name) => name.endsWith("_advised")).map((name) => name.slice(0, -"_advised".length));
+  const texts = Object.keys(values).filter((name) => /(^|[._])advice$/.test(name));
+  return [
+    texts.map((name) => h("p", {}, reading(values[name], "", qualityOf(status, name)))),
+    moves.map((name) => h("p", {}, `${titleOf(name)}: `, reading(values[`${name}_advised`], unitOf(name), qualityOf(status, `${name}_advised`)),
+      h("span", {class: "hint"}, ` now ${figure(values[`${name}_applied`])}`))),
+  ].flat();
+}
+
+// From any length that the line gives in both units.
+function scaleOf({values}) {
+  const name = Object.keys(values).find((key) => key.endsWith("_px") && values[key] && values[key.replace(/px$/, "mm")]);
+  return name && values[name.replace(/px$/, "mm")] / values[name];
+}
+
+function exportDialog(line, {from_s, to_s}) {
+  const time = (name, time_s) => h("input", {name, type: "datetime-local", step: 1, required: true, value: toInput(time_s)});
+  const intervals = [["", "every sample"], ["1", "means of 1 s"], ["60", "means of 1 min"], ["600", "means of 10 min"], ["3600", "means of 1 h"]];
+  const length_s = to_s - from_s;
+  return dialog(`Export ${line}`, [
+    labelled("From", time("from", from_s)), labelled("To", time("to", to_s + 1)),
+    labelled("Rows", select({name: "interval_s"}, intervals, length_s <= 900 ? "" : length_s <= 7 * 86400 ? "60" : "600")),
+    labelled("Format", select({name: "format"}, [["xlsx", "Excel workbook"], ["csv", "CSV"], ["jsonl", "JSON lines"]])),
+  ], "Download", async ({from, to, interval_s, format}) => {
+    const query = {from_s: fromInput(from), to_s: fromInput(to), interval_s, format, time_zone: timeZone()};
+    const href = URL.createObjectURL(await (await send(address(ofLine(line, "export"), query), {})).blob());
+    h("a", {href, download: `${line} ${from.replaceAll(":", "")}.${format}`}).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+  });
+}
+
+// Every column, with a box that puts it among the trends.
+function valueList(trends) {
+  const element = h("div", {class: "values scroll"});
+  const cells = new Map();
+  let chosen = null;
+  const update = (status) => {
+    const columns = status.columns.filter((column) => column.kind !== "vector" && !column.only_learned_from);
+    if (columns.length === 0) return;
+    chosen ??= new Set(status.key_columns.slice(0, 4));
+    const apply = () => trends.setColumns([...chosen].map((name) => columns.find((column) => column.name === name)).filter(Boolean));
+    const toggle = (name) => (event) => {
+      if (!chosen.delete(name) && chosen.size < kMaxTrends) chosen.add(name);
+      event.target.checked = chosen.has(name);
+      apply();
+    };
+    refill(element, columns.map(({name}) => name), () => columns.map(({name, node, help}, i) => [
+      node !== columns[i - 1]?.node && h("h3", {}, node),
+      h("label", {title: help}, h("input", {type: "checkbox", name, checked: chosen.has(name), onchange: toggle(name)}),
+        h("span", {}, titleOf(name)), cells.set(name, h("span")).get(name))]));
+    for (const {name, help, value} of columns) fill(cells.get(name), reading(value, unitOf(name, help), qualityOf(status, name)));
+    apply();
+  };
+  return {element, update};
+}
+
+export function show(page) {
+  const {root, signal, line} = page;
+  const video = new Video(signal, line);
+  const overlays = overlayChoice(video);
+  const trends = new Trends(signal, line);
+  const values = valueList(trends);
+  const [keys, advice, vectors] = [h("div", {class: "keys"}), h("div", {class: "advice"}), h("div", {class: "stack"})];
+  const pictured = panel("Live picture", overlays.element, video.element);
+  const advised = panel("Advice", null, advice);
+  const exporter = h("button", {id: "export", onclick: () => exportDialog(line, trends.period())}, "Export…");
+  advised.hidden = true;
+  fill(root, h("div", {class: "columns"},
+    h("div", {class: "stack"}, pictured, h("div", {class: "all-values"}, panel("All values", null, values.element))),
+    h("div", {class: "stack"}, h("div", {class: "now"}, h("div", {class: "stack"}, panel("Key values", null, keys), advised), vectors),
+      panel("Trends", [trends.tools, exporter], trends.element))));
+
+  lineHead(page, (status) => {
+    fill(keys, keyValues(status));
+    advised.hidden = fill(advice, adviceOf(status)).childElementCount === 0;
+    if (!status.columns || !status.nodes?.length) return;
+    pictured.hidden = portsOf(status.nodes, isFrame).length === 0;
+    video.interval_s = status.rate_hz > 0 ? 1 / status.rate_hz : 0;
+    overlays.offer(status.nodes);
+    values.update(status);
+    const width = Math.max(vectors.clientWidth - 34, 300);
+    const drawn = status.columns.filter((column) => column.kind === "vector" && !column.only_learned_from && column.value?.length <= kMaxBins);
+    fill(vectors, drawn.map((column) => panel(titleOf(column.name), null,
+      h("div", {class: status.stale ? "stale" : column.quality}, histogram(column, width, scaleOf(status))))));
+  });
+}

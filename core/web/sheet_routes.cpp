@@ -1,0 +1,107 @@
+// Assays from the laboratory's sheet.
+#include <fmt/format.h>
+
+#include "history/history.hpp"
+#include "learning/files.hpp"
+#include "learning/label_sheet.hpp"
+#include "registry/registry.hpp"
+#include "web/route.hpp"
+#include "web/scratch_folder.hpp"
+
+namespace oreflow::web {
+namespace {
+
+constexpr std::size_t kMaxSheetBytes = 8 << 20;
+constexpr std::size_t kMaxColumns = 50;
+constexpr std::size_t kMaxAssays = 100'000;
+
+struct Sheet {
+  std::vector<history::Assay> assays;
+  json columns = json::array();
+  std::vector<std::string> notes;
+};
+
+core::LabelOptions options_of(const Request& request, const std::string& path) {
+  return {.table = path,
+          .interval_s = request.number("interval_s"),
+          .reading = {.sheet = request.text("sheet"),
+                      .date_order = request.text("date_order"),
+                      .decimal = request.text("decimal"),
+                      .time_zone = request.text("time_zone"),
+                      .keep_texts = true}};
+}
+
+Sheet read_sheet(const Call& call, core::LabelOptions options) {
+  const std::unique_ptr<TableReader> reader(static_cast<TableReader*>(
+      static_cast<Service*>(call.room.registry.create(TableReader::kInterface, "table"))));
+  if (!reader) throw std::runtime_error("the plugin that reads tables is not installed");
+  const Table table = reader->read(options.table, options.reading);
+  std::vector<std::string> wanted = call.request.list("columns");
+  if (wanted.empty())
+    for (const TableColumn& column : table.columns)
+      if (column.kind == TableColumn::Kind::number) wanted.push_back(column.name);
+  if (wanted.empty() || wanted.size() > kMaxColumns)
+    throw std::runtime_error(
+        fmt::format("{} must have 1 to {} columns of numbers", options.table, kMaxColumns));
+
+  Sheet sheet{.notes = table.notes};
+  for (const std::string& name : wanted) {
+    options.target = name;
+    const core::LabelSheet column(table, *reader, options, "", [](LogLevel, const std::string&) {});
+    const core::Matches entries = column.entries();
+    const std::size_t first = sheet.assays.size();
+    for (const core::Stretch& stretch : column.clock_stretches(Task::regression))
+      if (const auto value = entries.values[stretch.row].number())
+        sheet.assays.push_back(
+            {0, entries.target, *value, {stretch.start_s, stretch.end_s}, call.person->name});
+    if (sheet.assays.size() > kMaxAssays)
+      throw std::runtime_error(fmt::format("{} is past the limit of {} assays", options.table, kMaxAssays));
+    if (sheet.assays.size() == first) continue;
+    sheet.columns.push_back({{"name", entries.target},
+                             {"count", sheet.assays.size() - first},
+                             {"from_s", sheet.assays[first].period.from_s},
+                             {"to_s", sheet.assays.back().period.to_s},
+                             {"last_value", sheet.assays.back().value}});
+  }
+  if (sheet.assays.empty()) throw std::runtime_error(options.table + " holds no assay");
+  return sheet;
+}
+
+std::string replaced(std::string text, const std::string& old_part, const std::string& new_part) {
+  for (auto at = text.find(old_part); at != std::string::npos; at = text.find(old_part, at + new_part.size()))
+    text.replace(at, old_part.size(), new_part);
+  return text;
+}
+
+Response upload(const Call& call) {
+  const Request& request = call.request;
+  const std::string name = request.text("name").substr(0, 200);
+  const std::string extension = lower_case(std::filesystem::path(name).extension());
+  if (extension != ".csv" && extension != ".xlsx" && extension != ".tsv" && extension != ".txt")
+    throw Refusal(400, "'name' must be that of a .csv, .tsv, .txt or .xlsx file");
+  if (request.number("interval_s").value_or(1) <= 0) throw Refusal(400, "'interval_s' must be above 0");
+  const ScratchFolder scratch;
+  const std::string path = scratch.file("sheet" + extension);
+  core::replace_file(path, request.body);
+  Sheet sheet;
+  try {
+    sheet = read_sheet(call, options_of(request, path));
+  } catch (const std::runtime_error& error) {
+    throw Refusal(400, replaced(error.what(), path, name));
+  }
+  for (std::string& note : sheet.notes) note = replaced(note, path, name);
+  const bool saves = request.text("preview").empty();
+  if (saves) {
+    history::History(call.folder()).save(sheet.assays);
+    call.audit("sheet", fmt::format("loaded {} assays from {}", sheet.assays.size(), name),
+               {{"columns", sheet.columns}});
+  }
+  return json_response(
+      {{"saved", saves ? sheet.assays.size() : 0}, {"columns", sheet.columns}, {"notes", sheet.notes}});
+}
+
+const Routes kRoutes{
+    {"POST", "api/lines/{line}/assays/sheet", Access::plant_operator, upload, true, kMaxSheetBytes}};
+
+}  // namespace
+}  // namespace oreflow::web
