@@ -171,6 +171,12 @@ TEST_F(Cameras, RtspGivesH264AndJpegWithTheCamerasTimes) {
   }
 }
 
+TEST_F(Cameras, RtspWaitsForAKeyFrameOfH265) {
+  serve("rtsp");
+  watch(address("rtsp", "/h265-joined-late"), kSecretFile);
+  EXPECT_NEAR(std::stod(await(1, "good")[0].at("red")), 200, 3);
+}
+
 TEST_F(Cameras, RtspSurvivesOutages) { survives_outages("rtsp", address("rtsp", "/h264"), kSecretFile); }
 
 TEST_F(Cameras, RtspNamesAWrongPasswordAndTakesUpAMendedOne) {

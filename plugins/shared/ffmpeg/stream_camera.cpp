@@ -99,6 +99,9 @@ std::optional<Exposure> StreamCamera::decode(Owned<AVPacket> packet) {
     return Exposure{seconds(jpeg->pts),
                     [jpeg] { return imageio::decode_jpeg(imageio::Bytes(jpeg->data, jpeg->size)); }};
   }
+  // Joined between key frames, the H.265 decoder would make up grey pictures and call them sound.
+  if (!decoder_ && stream_->codecpar->codec_id == AV_CODEC_ID_HEVC && (packet->flags & AV_PKT_FLAG_KEY) == 0)
+    return std::nullopt;
   if (!decoder_) decoder_ = open_decoder(*stream_);
   if (avcodec_send_packet(decoder_.get(), packet.get()) < 0) return damage();
   return receive();

@@ -18,9 +18,21 @@ SOURCE = (
 STREAMS = {
     "/h264": SOURCE.format("bt709")
     + " ! x264enc tune=zerolatency threads=1 key-int-max=25 ! rtph264pay",
+    "/h265-joined-late": SOURCE.format("bt709")
+    + " ! x265enc tune=zerolatency speed-preset=ultrafast key-int-max=25 log-level=none"
+    + " ! h265parse ! video/x-h265,stream-format=hvc1 ! rtph265pay",
     "/jpeg": SOURCE.format("1:4:0:0")
     + " ! jpegenc ! rtpjpegpay",  # BT.601 at full range
 }
+
+
+def drop_first_frame(_factory: object, media: GstRtspServer.RTSPMedia) -> None:
+    verdicts = iter([Gst.PadProbeReturn.DROP])
+    pad = media.get_element().get_by_name("pay0").get_static_pad("sink")
+    pad.add_probe(
+        Gst.PadProbeType.BUFFER, lambda *_: next(verdicts, Gst.PadProbeReturn.REMOVE)
+    )
+
 
 Gst.init(None)
 server = GstRtspServer.RTSPServer(address="127.0.0.1", service=sys.argv[1])
@@ -43,6 +55,8 @@ for path, pipeline in STREAMS.items():
     factory = GstRtspServer.RTSPMediaFactory(launch=f"( {pipeline} name=pay0 )")
     factory.set_protocols(GstRtsp.RTSPLowerTrans.TCP)
     factory.set_permissions(permissions)
+    if path.endswith("late"):
+        factory.connect("media-configure", drop_first_frame)
     server.get_mount_points().add_factory(path, factory)
 
 if server.attach(None) == 0:
