@@ -10,6 +10,8 @@
 #include "learning/serving.hpp"
 #include "learning/summary.hpp"
 #include "report/report.hpp"
+#include "tracking/history_archive.hpp"
+#include "tracking/settings.hpp"
 
 namespace oreflow::cli {
 namespace {
@@ -20,6 +22,38 @@ std::string input_of(const core::Plan& plan) {
   const core::Candidate& candidate = plan.candidates[0];
   const Setting* uri = candidate.document.nodes.find(candidate.graph.nodes[0].name)->find("uri");
   return uri != nullptr ? uri->text : candidate.graph.nodes[0].type_name;
+}
+
+// The LINE of --input history:LINE.
+std::optional<std::string> history_line(const Arguments& arguments) {
+  constexpr std::string_view kScheme = "history:";
+  const std::string input = arguments.given.text("input");
+  return input.starts_with(kScheme) ? std::optional(input.substr(kScheme.size())) : std::nullopt;
+}
+
+// For a history, the source is checked but never opened. It keeps its default, or else gets any path.
+Arguments without_input(Arguments arguments) {
+  const auto input = std::ranges::find(arguments.overrides, "input", &core::Override::key);
+  core::Errors told_later;
+  const bool needs_one = std::ranges::any_of(arguments.names, [&](const std::string& name) {
+    const core::Document document = core::load_document(name, graph_folders(), told_later);
+    const Setting* declared = document.params.find("input");
+    return declared != nullptr && declared->find("default") == nullptr;
+  });
+  if (needs_one)
+    input->value.text = "history";
+  else
+    arguments.overrides.erase(input);
+  return arguments;
+}
+
+void use_history(const std::string& line, Installation& installation, core::StudyOptions& options) {
+  options.input = "history:" + line;
+  options.archive = tracking::history_archive(line, installation.environment);
+  const double lag_s = tracking::kept_lag_s(installation.environment.state.line(line));
+  if (options.labels.lag_s || lag_s == 0) return;
+  options.labels.lag_s = lag_s;
+  installation.console.print(fmt::format("note: --lag is {} s, as the line has it", lag_s));
 }
 
 void set_searches(const std::string& names, core::Document& document) {
@@ -67,7 +101,7 @@ void label_as_in_training(const core::Model& model, core::StudyOptions& options,
     now_s = then_s;
     console.print(fmt::format("note: --{} is {} s, as in training", name, *then_s));
   };
-  inherit("lag", options.labels.lag_s, trained.lag_s);
+  inherit("lag", options.labels.lag_s, model.lag_s != 0 ? model.lag_s : trained.lag_s);
   inherit("interval", options.labels.interval_s, trained.interval_s);
   options.labels.task = model.task;
   options.known_classes = model.classes;
@@ -91,10 +125,12 @@ core::Measurer::Drive supervision(Console& console) {
 }
 
 core::Study study_of(const Arguments& arguments, Installation& installation, const core::Model* model) {
-  std::vector<core::Plan> plans = plans_of(arguments, installation, model);
+  const std::optional<std::string> line = history_line(arguments);
+  std::vector<core::Plan> plans = plans_of(line ? without_input(arguments) : arguments, installation, model);
   core::StudyOptions options = arguments.study;
   options.input = input_of(plans[0]);
   if (model != nullptr) label_as_in_training(*model, options, installation.console);
+  if (line) use_history(*line, installation, options);
   return {std::move(plans), options, installation.environment, supervision(installation.console)};
 }
 
@@ -131,7 +167,7 @@ ExitStatus train_command(const Arguments& arguments, Console& console) {
   if (arguments.names.size() > 1) throw UsageError("train takes one graph; eval compares several");
   core::check_writable_folder(arguments.model);
   check_report(arguments.report);
-  Installation installation(console);
+  Installation installation(console, state_folder(arguments));
   core::Study study = study_of(arguments, installation, nullptr);
   console.status("cross-validating ...");
   const core::Evaluation evaluation = core::cross_validated(study, !arguments.report.empty());
@@ -156,7 +192,7 @@ bool scores_segmenters(const Arguments& arguments, core::Registry& registry) {
   const auto qualifies = [&](const core::Document& document) {
     return core::is_scored_as_segmenter(document, has_images, registry);
   };
-  return arguments.model.empty() && std::ranges::any_of(documents, qualifies);
+  return arguments.model.empty() && !history_line(arguments) && std::ranges::any_of(documents, qualifies);
 }
 
 ExitStatus rank_segmenters(Arguments arguments, Installation& installation) {
@@ -182,7 +218,7 @@ ExitStatus eval_command(const Arguments& arguments, Console& console) {
           ? std::nullopt
           : std::optional(core::load_model(arguments.model).about(arguments.study.labels.target));
   check_report(arguments.report);
-  Installation installation(console);
+  Installation installation(console, state_folder(arguments));
   if (scores_segmenters(arguments, installation.registry)) return rank_segmenters(arguments, installation);
   core::Study study = study_of(arguments, installation, model ? &*model : nullptr);
   const bool for_report = !arguments.report.empty();
@@ -196,7 +232,7 @@ ExitStatus eval_command(const Arguments& arguments, Console& console) {
 
 constexpr const char* kLearningOptions =
     "input model set threads labels target task lag interval sheet date-order decimal time-zone encoding "
-    "folds split report json";
+    "folds split report json state";
 constexpr Option kSearch{"search", "METHODS",
                          "for learn.tune: sparrow, genetic or swarm; eval compares several, between commas"};
 const Registered kTrain({.name = "train",

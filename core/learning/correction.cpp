@@ -13,6 +13,13 @@ std::size_t answer_column(const GraphNode& predictor) {
          columns.begin();
 }
 
+std::string served_model_id(const Graph& graph) {
+  for (const GraphNode& node : graph.nodes)
+    for (const std::string& trait : node.setup.traits)
+      if (trait.starts_with(kModelTrait)) return trait.substr(kModelTrait.size());
+  return "";
+}
+
 void Correction::install(GraphNode& place) {
   auto correction = std::make_unique<Correction>();
   correction->estimate_ = answer_column(place);

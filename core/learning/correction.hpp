@@ -33,6 +33,10 @@ class Correction : public Trainable {
   std::atomic<double> bias_ = 0;
 };
 
+// A graph that is served has a trait that names its model.
+inline constexpr std::string_view kModelTrait = "model ";
+std::string served_model_id(const Graph& graph);
+
 // The position in a predictor's record of `class` or `estimate`, whatever its prefix.
 std::size_t answer_column(const GraphNode& predictor);
 

@@ -316,8 +316,13 @@ Evaluation model_scored(Study& study, const Model& model, bool for_report) {
   for (const std::string& name : model.classes)
     if (labels.position_of(name) == static_cast<double>(labels.classes.size()))
       labels.classes.push_back(name);
-  if (canonical_path(study.options.input) == canonical_path(model.input) ||
-      study.options.input == model.input)
+  const auto is_learned = [&](const Sample& sample) {
+    return std::ranges::count(model.labels, sample.source, [](const auto& label) { return label.first; }) > 0;
+  };
+  // A history grows, and its rows are named by their times.
+  if (study.options.archive ? std::ranges::any_of(study.samples(), is_learned)
+                            : canonical_path(study.options.input) == canonical_path(model.input) ||
+                                  study.options.input == model.input)
     warnings.emplace_back("this is the data that the model learned from, so the scores flatter it");
   if (model.window_s && !study.window_s)
     warnings.emplace_back("the model learned from averages over time, and is scored on single samples");

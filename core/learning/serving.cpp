@@ -140,6 +140,7 @@ Graph serving_graph(const Model& model, const Document& document, Environment& e
   for (GraphNode& predictor : graph.nodes) {
     if (!errors.empty() || predictor.trainable() == nullptr || !predictor.trainable()->predicts()) continue;
     for (const GraphNode& node : candidate.graph.nodes) predictor.caveat.inherit(node.caveat);
+    predictor.setup.add_trait(std::string(kModelTrait) + model.id);
     if (predictor.trainable()->predicts() == Task::regression) Correction::install(predictor);
   }
   return graph;

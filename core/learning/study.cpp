@@ -264,7 +264,8 @@ Pipeline Study::pipeline_for(const Candidate& candidate, const Plan& plan) {
 
   std::set<std::string> withheld(plan.assays.begin(), plan.assays.end());
   withheld.insert("window_samples");
-  if (const auto own = candidate.source_record(); own && candidate.reads_table()) {
+  if (const auto own = candidate.source_record();
+      own && candidate.reads_table() && measured->tracks.contains(candidate.address(*own))) {
     withheld.insert(labels.target);
     for (const std::string& name : row_counters(measured->tracks.at(candidate.address(*own))))
       if (withheld.insert(name).second)

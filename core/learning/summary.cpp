@@ -147,9 +147,9 @@ std::string summary_text(const std::vector<SegmenterVerdict>& verdicts) {
                         verdict.ap, shown(verdict.count_error, verdict.count_bias),
                         shown(verdict.d32_error, verdict.d32_bias), verdict.scored_frames);
   for (const SegmenterVerdict& verdict : verdicts) {
-    if (const std::size_t bare = verdict.frames.size() - verdict.scored_frames; bare > 0)
-      text += fmt::format("\n{}: {} bubbles found in the {} frames that have none", verdict.graph,
-                          verdict.false_objects, bare);
+    if (verdict.frames.size() > verdict.scored_frames)
+      text += fmt::format("\n{}: {} bubbles found in frames that have none", verdict.graph,
+                          verdict.false_objects);
     for (const auto& [reason, frames] : verdict.left_out)
       text += fmt::format("\n{}: {} frames left out: {}", verdict.graph, frames, reason);
   }

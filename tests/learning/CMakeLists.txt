@@ -1,1 +1,2 @@
 oreflow_add_tests(learning oreflow_learning)
+add_dependencies(test_learning product)

@@ -1,0 +1,1 @@
+oreflow_add_part(tracking oreflow_service oreflow_learning oreflow_history)

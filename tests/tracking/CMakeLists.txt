@@ -1,0 +1,2 @@
+oreflow_add_tests(tracking oreflow_tracking)
+add_dependencies(test_tracking product)
