@@ -4,6 +4,7 @@
 #include <oreflow/errors.hpp>
 
 #include "graph/node_host.hpp"
+#include "history/local_time.hpp"
 
 namespace oreflow::history {
 namespace {
@@ -17,6 +18,11 @@ class Table {
         type_(registry.node_type("sink.table")),
         setup_{.input_columns = std::move(columns)} {
     if (type_ == nullptr) throw std::runtime_error("the plugin 'sinks' is not installed");
+    // A date cell has no zone, so the hour that comes twice would look like a repetition.
+    if (request.path.ends_with(".xlsx")) {
+      local_.emplace(request.time_zone, registry);
+      setup_.input_columns.push_back({"time_utc_offset_h"});
+    }
     node_ = type_->create();
     try {
       for (ParamBase* param : node_->declared_params()) {
@@ -30,7 +36,9 @@ class Table {
     node_->start();
   }
 
-  void write(const Sample& sample, Verdict verdict, const Record& record) {
+  void write(const Sample& sample, Verdict verdict, Record& record) {
+    if (local_)
+      record.set(setup_.input_columns.size() - 1, local_->offset_s(sample.time_s.value_or(0)) / 3600);
     const void* const argument = &record;
     Context context{.sample = sample, .verdict = verdict, .arguments = &argument};
     type_->call(*node_, context);
@@ -42,6 +50,7 @@ class Table {
   core::NodeHost host_{environment_, "export", "table"};
   const NodeType* type_;
   Setup setup_;
+  std::optional<LocalTime> local_;
   std::unique_ptr<Node> node_;
 };
 

@@ -186,7 +186,12 @@ std::vector<Summary> History::trend(Period period, int points, const Names& colu
   const Transaction snapshot(database, Transaction::Kind::read);
   TierReader reader(database, columns);
   if (points == 1) return {summarise(reader, from, to)};
-  const Ms step = round_step(from, to, points, reader.detail_at(from));
+  // A step shorter than the time between samples would show gaps where there are none.
+  const auto pace = database.whole(
+      "SELECT avg(held_ms) FROM (SELECT held_ms FROM samples WHERE time_ms >= ? AND time_ms < ? LIMIT 20) "
+      "WHERE held_ms > 0",
+      from, to);
+  const Ms step = round_step(from, to, points, std::max(reader.detail_at(from), pace.value_or(0)));
   std::vector<Summary> summaries;
   summaries.reserve(points);
   for (Ms start = round_down(from, step); start < to; start += step)

@@ -54,6 +54,15 @@ double clock_shift_s(const Shift& shift) {
   return shift.local.offset_s(shift.period.from_s) - static_cast<double>(parts.tm_gmtoff);
 }
 
+// Means, minima and maxima between two gaps.
+using Stretch = std::array<std::vector<Point>, 3>;
+
+void draw(const Stretch& curves, html::Plot& plot) {
+  for (const std::size_t curve : {1, 2, 0})
+    if (curves[curve].size() > 1) plot.line(curves[curve], curve == 0 ? html::kInk : kPale);
+  if (curves[0].size() == 1) plot.dots(curves[0], html::kInk, 1.5);
+}
+
 // Means, and unless it is a sparkline the extremes and the assays of that name.
 std::string chart(const Shift& shift, std::size_t column, bool sparkline) {
   const std::string& name = shift.columns[column].name;
@@ -64,8 +73,7 @@ std::string chart(const Shift& shift, std::size_t column, bool sparkline) {
   };
   Axis up{sparkline ? "" : unit_of(name), sparkline ? Axis::Kind::bare : Axis::Kind::number};
   const double centre = shift.whole.columns[column].mean.number().value_or(0);
-  // Means, minima and maxima of each stretch between gaps.
-  std::vector<std::array<std::vector<Point>, 3>> stretches(1);
+  std::vector<Stretch> stretches(1);
   for (const Summary& point : shift.trend) {
     const ColumnSummary& values = point.columns[column];
     const std::optional<double> mean = values.mean.number();
@@ -88,11 +96,7 @@ std::string chart(const Shift& shift, std::size_t column, bool sparkline) {
   html::Plot plot({"", sparkline ? Axis::Kind::bare : Axis::Kind::clock, shift.period.from_s + later_s,
                    shift.period.to_s + later_s},
                   up, sparkline ? 300 : 440, sparkline ? 30 : 185);
-  for (const auto& curves : stretches) {
-    for (const std::size_t curve : {1, 2, 0})
-      if (curves[curve].size() > 1) plot.line(curves[curve], curve == 0 ? html::kInk : kPale);
-    if (curves[0].size() == 1) plot.dots(curves[0], html::kInk, 1.5);
-  }
+  for (const Stretch& stretch : stretches) draw(stretch, plot);
   plot.rings(assays);
   return plot.svg(html::escaped(name));
 }
