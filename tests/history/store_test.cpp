@@ -150,6 +150,7 @@ TEST_F(HistoryTest, CountsTimeInEachStateButNotPauses) {
   EXPECT_EQ(trend[5].sample_count(), 0);
   EXPECT_EQ(trend[12].verdict.reason, "dark");
   EXPECT_TRUE(trend[12].columns[0].mean.empty());
+  EXPECT_EQ(past.trend({kStartS, kStartS + 60}, 1000, {}).size(), 60);
 }
 
 TEST_F(HistoryTest, ColumnsAndSettingsMayChangeBetweenRuns) {
@@ -232,7 +233,7 @@ TEST_F(HistoryTest, TheCapDropsOldDetailAndKeepsMeansAssaysAndLabels) {
   EXPECT_LE(bytes_on_disk(), 2e6);
   line.finish();
 
-  EXPECT_GT(past.sample_extent()->from_s, kStartS + kCount / 2);
+  EXPECT_GT(past.sample_extent()->from_s, kStartS + kCount / 2.0);
   EXPECT_EQ(past.extent()->from_s, kStartS);
   EXPECT_EQ(past.assays().size() + past.labels().size(), 2);
   EXPECT_NEAR(*past.summary({kStartS, kStartS + 600}, kNames).columns[0].mean.number(), 299.6, 1e-9);

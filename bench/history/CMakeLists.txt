@@ -1,0 +1,2 @@
+add_executable(time_history time_history.cpp)
+target_link_libraries(time_history PRIVATE oreflow_history)
