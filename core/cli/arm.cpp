@@ -34,7 +34,7 @@ std::vector<std::string> lines_with_actuators(const core::StateFolder& state) {
   for (const std::string& line : core::running_lines(state)) {
     try {
       const json nodes = core::ask_line(state, line, {{"ask", "status"}}).at("nodes");
-      if (std::ranges::none_of(nodes, [](const json& node) {
+      if (!nodes.empty() && std::ranges::none_of(nodes, [](const json& node) {
             return node.at("type").get<std::string>().starts_with(core::kActuatorPrefix);
           }))
         continue;

@@ -128,7 +128,10 @@ bool Plc::write(Area area, int address, const Words& words) {
   if (!setpoints || !get(changed, kDisturbances, plant_.disturbances)) return false;
   if (is_setpoint && memory_[kIgnoreWrites] != 0) return true;
   put(changed, kReadbacks, *setpoints);
-  if (changed[kHeartbeat] != memory_[kHeartbeat]) beat_s_ = steady_time_s();
+  if (changed[kHeartbeat] != memory_[kHeartbeat]) {
+    beat_s_ = steady_time_s();
+    changed[kWatchdogSatisfied] = 1;
+  }
   memory_ = std::move(changed);
   return true;
 }

@@ -1,0 +1,1 @@
+oreflow_add_tests(guard oreflow_guard)
