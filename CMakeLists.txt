@@ -33,6 +33,7 @@ add_subdirectories(plugins)
 # The program and its plugins, without the tests.
 get_property(plugins GLOBAL PROPERTY OREFLOW_PLUGINS)
 add_custom_target(product DEPENDS oreflow ${plugins})
+include(cmake/Install.cmake)
 
 if(OREFLOW_TESTS)
   enable_testing()

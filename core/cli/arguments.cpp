@@ -29,7 +29,7 @@ const std::vector<Option> kSharedOptions{
     {"sheet", "NAME", "of the labels' workbook"},
     {"date-order", "ORDER", "dmy or mdy, for labels whose dates do not settle it"},
     {"decimal", "MARK", "point or comma, for labels whose numbers do not settle it"},
-    {"time-zone", "ZONE", "of the labels' times, such as Europe/Oslo (default: this machine's)"},
+    {"time-zone", "ZONE", "of times that name no zone, such as Europe/Oslo (default: this machine's)"},
     {"encoding", "NAME", "of labels in a CSV file that is not Unicode (default: windows-1252)"},
     {"folds", "N", "of the cross-validation (default: the graph's, or 5)"},
     {"split", "KIND", "clip, time or blocks (default: what suits the data)"},
@@ -116,7 +116,9 @@ Arguments parse_arguments(const std::string& command, const std::vector<std::str
       .threads = given.count("threads", 1, kMost).value_or(std::min(tbb::info::default_concurrency(), kMost)),
       .model = given.text("model"),
       .report = given.text("report"),
-      .study = study_options(given),
+      .study = find_command(command).shared_options.find("labels") != std::string::npos
+                   ? study_options(given)
+                   : core::StudyOptions(),
       .json = given.has("json")};
   arguments.study.threads = arguments.threads;
   for (const std::string key : {"input", "output"})

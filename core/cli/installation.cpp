@@ -27,6 +27,7 @@ core::RosterRequest request_of(const Arguments& arguments) {
 
 }  // namespace
 
+core::Folders plugin_folders() { return folders("lib/oreflow"); }
 core::Folders graph_folders() { return folders("share/oreflow/graphs"); }
 
 core::StateFolder state_folder(const Arguments& arguments) {
@@ -35,7 +36,7 @@ core::StateFolder state_folder(const Arguments& arguments) {
 
 Installation::Installation(Console& console, core::StateFolder state)
     : console(console),
-      registry(folders("lib/oreflow"), console.log()),
+      registry(plugin_folders(), console.log()),
       environment{registry, console.log(), std::move(state)} {}
 
 std::vector<core::Document> Installation::documents(const Arguments& arguments, core::Errors& errors) {

@@ -1,9 +1,29 @@
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <fstream>
 #include <oreflow/secret.hpp>
 #include <stdexcept>
 
 namespace oreflow {
+namespace {
+
+bool names_a_secret(const std::string& key) {
+  return std::ranges::any_of(std::array{"pas", "pw", "token", "auth", "key", "secret"},
+                             [&](const char* word) { return strcasestr(key.c_str(), word) != nullptr; });
+}
+
+// Some cameras take their password as ?pwd=..., or as /user=...&password=...
+void hide_secret_values(std::string& text, std::size_t address) {
+  for (auto equals = text.find('=', address); equals < text.find_first_of(" \n", address);
+       equals = text.find('=', equals + 1)) {
+    const auto key = text.find_last_of("=/?&", equals - 1) + 1;
+    if (names_a_secret(text.substr(key, equals - key)))
+      text.replace(equals + 1, text.find_first_of("& \n", equals) - equals - 1, "***");
+  }
+}
+
+}  // namespace
 
 std::string read_secret(const std::string& reference) {
   if (reference.empty()) return "";
@@ -30,6 +50,7 @@ std::string without_passwords(std::string_view text) {
     const auto at = clean.rfind('@', clean.find_first_of(" \n", scheme));
     const auto colon = clean.find(':', scheme + 3);
     if (at != std::string::npos && colon < at) clean.replace(colon + 1, at - colon - 1, "***");
+    hide_secret_values(clean, scheme);
   }
   return clean;
 }

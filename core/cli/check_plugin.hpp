@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/commands.hpp"
+
+namespace oreflow::cli {
+
+core::Folders plugin_folders();
+
+// `oreflow check --plugin FILE`
+ExitStatus check_plugin(const Arguments& arguments, Console& console);
+
+}  // namespace oreflow::cli

@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(myplugin LANGUAGES CXX)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(oreflow REQUIRED HINTS [[@PREFIX@]])
+oreflow_add_plugin(myplugin_plugin SOURCES glare.cpp)
+oreflow_install_plugin(myplugin_plugin)
+
+enable_testing()
+add_test(NAME contract COMMAND oreflow::program check --plugin $<TARGET_FILE:myplugin_plugin>)
+
+find_package(GTest)
+if(GTest_FOUND)
+  add_executable(myplugin_test glare_test.cpp)
+  target_compile_options(myplugin_test PRIVATE -O0)
+  target_link_libraries(myplugin_test PRIVATE myplugin_plugin_objects oreflow::testing GTest::gtest_main)
+  add_test(NAME glare COMMAND myplugin_test)
+endif()
