@@ -29,11 +29,12 @@ std::vector<std::string> key_columns(const StatusBoard::Entry& entry) {
     if (column["kind"] == "number" && !is_answer && nodes.insert(column["node"]).second)
       firsts.push_back(name);
   }
-  for (const std::string& name : declared.empty() ? firsts : declared) {
-    const std::size_t unit = name.find("_px");
-    const bool in_mm_too = unit != std::string::npos &&
-                           std::ranges::count(declared, std::string(name).replace(unit, 3, "_mm")) > 0;
-    if (!in_mm_too && answers.size() < kMaxKeyColumns) answers.push_back(name);
+  for (std::string name : declared.empty() ? firsts : declared) {
+    if (const std::size_t unit = name.find("_px"); unit != std::string::npos)
+      if (const std::string in_mm = std::string(name).replace(unit, 3, "_mm");
+          std::ranges::count(declared, in_mm) > 0)
+        name = in_mm;
+    if (std::ranges::count(answers, name) == 0 && answers.size() < kMaxKeyColumns) answers.push_back(name);
   }
   return answers;
 }

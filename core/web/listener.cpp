@@ -33,6 +33,8 @@ constexpr std::size_t kReadBytes = 16 << 10;
 constexpr std::size_t kQuickWorkers = 24;
 constexpr std::size_t kSlowWorkers = 4;
 constexpr int kMaxSlowWaiting = 32;
+constexpr std::size_t kLargeBytes = 2 << 20;
+constexpr std::size_t kMaxUnsentBytes = 256 << 20;  // past it, large responses are refused
 
 // Lines and training run as child processes, which must not keep a socket open.
 void close_on_exec(int descriptor) { fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
@@ -60,6 +62,7 @@ struct Listener::Server {
   Handler handler;
   std::optional<asio::ssl::context> tls;
   std::set<Connection*> open;
+  std::size_t unsent_bytes = 0;
   std::atomic<int> slow_waiting{0};
   asio::io_context io{1};
   Tcp::acceptor acceptor{io};
@@ -211,6 +214,8 @@ class Listener::Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void write() {
+    if (response_.body.size() > kLargeBytes && server_.unsent_bytes > kMaxUnsentBytes)
+      response_ = server_.handler.refuse({503, "too many downloads are under way: try again"});
     // After a body that was not read, what follows is no request.
     const bool keep_alive = parser_->is_done() && parser_->keep_alive();
     response_.headers.insert(server_.headers.begin(), server_.headers.end());
@@ -227,9 +232,11 @@ class Listener::Connection : public std::enable_shared_from_this<Connection> {
     head_ += "\r\n";
     if (request_.method == "HEAD") response_.body.clear();
 
+    server_.unsent_bytes += response_.body.size();
     wait_for_client(kWritePatience);
     const std::array<asio::const_buffer, 2> parts{asio::buffer(head_), asio::buffer(response_.body)};
     const Done done = [self = shared_from_this(), keep_alive](error_code error, std::size_t /*bytes*/) {
+      self->server_.unsent_bytes -= self->response_.body.size();
       std::string().swap(self->response_.body);
       if (error) return;
       if (keep_alive) return self->next_request();

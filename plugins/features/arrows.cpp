@@ -41,8 +41,10 @@ void Arrows::draw(cv::Mat& canvas) const {
   const cv::Scalar yellow(80, 235, 255);
   for (const Arrow& arrow : arrows) {
     const double length = cv::norm(arrow.move_px);
-    const cv::Point half = arrow.move_px * (0.5 * std::min(1.0, 0.9 * pitch_px / (length + 1e-9)));
-    const double tip = std::min(0.5, 0.06 * pitch_px / (cv::norm(half) + 1e-9));
+    // Slow froth still shows its direction, and the fastest stays short of the next arrow.
+    const double drawn_px = 0.9 * pitch_px * std::sqrt(length / (length + pitch_px));
+    const cv::Point half = arrow.move_px * (drawn_px / (2 * length + 1e-9));
+    const double tip = std::min(0.5, 0.12 * pitch_px / (drawn_px + 1e-9));
     cv::arrowedLine(canvas, arrow.at - half, arrow.at + half, dark, width + 3, cv::LINE_AA, 0, tip);
     cv::arrowedLine(canvas, arrow.at - half, arrow.at + half, yellow, width, cv::LINE_AA, 0, tip);
   }

@@ -1,18 +1,18 @@
 // What a line advises and what its actuators hold, the guard's state, and the audit log.
 import {get, ofLine, poll, post} from "../api.js";
 import {dialog, fill, h, hint, panel, refill, select, svg, table} from "../dom.js";
-import {duration, figure, moment, titleOf, unitOf, withUnit} from "../format.js";
+import {duration, figure, moment, titleOf, unitOf} from "../format.js";
 import {lineHead} from "../parts/line_head.js";
-import {badge, reading} from "../parts/readings.js";
+import {badge, controlBadge, reading} from "../parts/readings.js";
 import {linear} from "../parts/scales.js";
 import {Trends} from "../parts/trends.js";
 import {asOperator} from "../session.js";
 
-const kStates = {
-  advising: ["idle", "It only advises, and writes nothing."],
-  armed: ["armed", "It writes setpoints, within the limits below."],
-  holding: ["uncertain", "It is holding the setpoints as they are."],
-  suspended: ["uncertain", "It is suspended."],
+const kMeanings = {
+  advising: "It only advises, and writes nothing.",
+  armed: "It writes setpoints, within the limits below.",
+  holding: "It is holding the setpoints as they are.",
+  suspended: "It writes nothing until the plant permits it.",
 };
 const kEvents = [["", "every event"], ["people", "what people did"]];
 
@@ -29,7 +29,7 @@ function setpointTable({setpoints}, quality) {
   return table(["Setpoint", "Actual#", "▼ Advised#", "Range", "Largest move"], setpoints.map((setpoint) => {
     const unit = unitOf(setpoint.name);
     return [h("b", {}, titleOf(setpoint.name)), reading(setpoint.actual, unit, quality), reading(setpoint.advised, unit, quality),
-      gauge(setpoint), `${withUnit(setpoint.step, unit)} every ${duration(setpoint.dwell_s)}`];
+      gauge(setpoint), `${Number(setpoint.step.toPrecision(3))} ${unit} every ${duration(setpoint.dwell_s)}`];
   }), "It has no setpoints.");
 }
 
@@ -43,11 +43,10 @@ function actuatorPanel(line, {node}, refresh) {
   const disarm = h("button", {class: "primary disarm", onclick: asOperator(() => command("disarm"))}, "Disarm");
   const [state, setpoints] = [h("p", {class: "guard-state"}), h("div", {class: "setpoints"})];
   const update = (actuator, fault) => {
-    const [level, meaning] = kStates[actuator.state] ?? ["idle", ""];
     fill(state, fault ? [badge("bad", "unknown"), fault] : [
-      badge(level, actuator.state), actuator.armed && actuator.state !== "armed" && badge("armed", "armed"),
+      controlBadge(actuator.state), actuator.armed && actuator.state !== "armed" && badge("armed", "armed"),
       !actuator.healthy && actuator.armed && badge("bad", "not healthy"), actuator.simulated && badge("idle", "simulated"),
-      h("span", {}, meaning, " ", actuator.reason && h("b", {}, `Reason: ${actuator.reason}.`))]);
+      h("span", {}, kMeanings[actuator.state], " ", h("b", {}, actuator.reason))]);
     fill(setpoints, setpointTable(actuator, fault ? "stale" : "good"));
     [arm.hidden, disarm.hidden] = [actuator.armed || !!fault, !actuator.armed && !fault];
   };

@@ -5,7 +5,9 @@ import {duration, unitOf, withUnit} from "../format.js";
 import {kBox, layOut} from "../parts/graph_layout.js";
 import {histogram, kMaxBins} from "../parts/histogram.js";
 import {lineHead} from "../parts/line_head.js";
+import {overlayChoice} from "../parts/overlays.js";
 import {badge, reading} from "../parts/readings.js";
+import {chartWidth} from "../parts/scales.js";
 import {isFrame, portsOf, Video} from "../parts/video.js";
 
 const kAveragedAnswers = 5;
@@ -24,18 +26,19 @@ function drawGraph(nodes, choose, texts) {
   };
   const picture = svg("svg", {class: "chart graph", viewBox: `0 0 ${width} ${height}`},
     forward.map((d) => svg("path", {class: "edge", d})), feedback.map((d) => svg("path", {class: "edge feedback", d})), nodes.map(box));
-  picture.style.maxWidth = `${width * 1.25}px`;
+  picture.style.maxWidth = `max(${width / 19}rem, min(${width / 12}rem, (100vh - 11.5rem) * ${width / height}))`;
   return picture;
 }
 
 function showOutput(element, signal, line, node) {
   const frame = portsOf([node], isFrame)[0]?.port;
-  const layers = portsOf([node], (output) => output.draws).map(({port}) => port);
+  const video = (frame || node.outputs.some((output) => output.draws)) && new Video(signal, line, {frame});
+  const overlays = video && overlayChoice(video, frame);
   const [facts, cells] = [h("p", {class: "output-facts"}), h("div")];
-  fill(element, panel(`Latest output of ${node.name}`, h("code", {}, node.type), facts,
-    node.first_error && h("p", {class: "fault"}, `First error: ${node.first_error}`),
-    (frame || layers.length > 0) && new Video(signal, line, {frame, layers}).element, cells));
-  if (portsOf([node], (output) => output.name).length === 0) return fill(facts, hint("A sink writes, and has no output to show."));
+  if (video) overlays.offer([node], frame ? 0 : 2);
+  fill(element, panel(`Latest output of ${node.name}`, overlays?.element, facts,
+    node.first_error && h("p", {class: "fault"}, `First error: ${node.first_error}`), video?.element, cells));
+  if (node.outputs.length === 0) return fill(facts, hint("A sink writes, and has no output to show."));
   poll(signal, 1, async () => {
     const output = await get(ofLine(line, "output"), {node: node.name, wait_s: 0});
     if (output.frame == null) return fill(facts, "Waiting for its next output.") && 0.3;
@@ -43,7 +46,7 @@ function showOutput(element, signal, line, node) {
     fill(facts, badge(output.quality, output.quality), ` Sample ${output.frame}, ${duration(output.age_s)} ago. `, output.reason);
     const rows = output.columns.map(({name, help, value}) => [h("code", {title: help}, name), reading(value, unitOf(name, help), quality)]);
     fill(cells, rows.length > 0 && table(["Column", "Value#"], rows),
-      output.columns.filter((column) => column.kind === "vector" && column.value?.length <= kMaxBins).map((column) => histogram(column, cells.clientWidth)));
+      output.columns.filter((column) => column.kind === "vector" && column.value?.length <= kMaxBins).map((column) => histogram(column, chartWidth(cells))));
   }, (error) => fill(facts, error.message));
 }
 

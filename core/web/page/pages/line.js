@@ -1,38 +1,16 @@
 // One line: its video and overlays, values, advice, histograms and trends.
-import {address, ofLine, send} from "../api.js";
-import {dialog, fill, h, labelled, panel, refill, select} from "../dom.js";
-import {figure, fromInput, timeZone, titleOf, toInput, unitOf} from "../format.js";
+import {address, get, ofLine, poll, send} from "../api.js";
+import {dialog, fill, h, labelled, panel, refill, select, table} from "../dom.js";
+import {duration, figure, fromInput, moment, timeZone, titleOf, toInput, unitOf} from "../format.js";
 import {histogram, kMaxBins} from "../parts/histogram.js";
 import {lineHead} from "../parts/line_head.js";
+import {overlayChoice} from "../parts/overlays.js";
 import {keyValues, qualityOf, reading} from "../parts/readings.js";
+import {chartWidth} from "../parts/scales.js";
 import {Trends} from "../parts/trends.js";
 import {isFrame, portsOf, Video} from "../parts/video.js";
 
 const kMaxTrends = 8;
-
-// The overlays that are switched on. The latest comes first, since its frame is the one shown.
-function overlayChoice(video) {
-  const element = h("div", {class: "choices"});
-  let [offered, chosen] = [[], null];
-  const show = () => refill(element, [offered, chosen], () => offered.map(({port, name, node}) => {
-    const words = titleOf(offered.filter((other) => other.name === name).length > 1 ? `${node} ${name}` : name);
-    const onclick = () => choose(chosen.includes(port) ? chosen.filter((other) => other !== port) : [port, ...chosen]);
-    return h("button", {"aria-pressed": String(chosen.includes(port)), onclick}, words);
-  }));
-  const choose = (layers) => {
-    chosen = layers;
-    video.choose({layers});
-    show();
-  };
-  // A layer of a frame that was cut in another way cannot be drawn with the first.
-  video.onPicture = ({layers}) => layers.length < chosen?.length && choose(layers);
-  const offer = (nodes) => {
-    offered = portsOf(nodes, (output) => output.draws);
-    if (chosen == null) choose(offered.slice(0, 2).map(({port}) => port));
-    show();
-  };
-  return {element, offer};
-}
 
 function adviceOf(status) {
   const {values} = status;
@@ -92,6 +70,17 @@ function valueList(trends) {
   return {element, update};
 }
 
+function pastAlarms({signal, line}) {
+  const element = h("div", {class: "past-alarms"});
+  poll(signal, 10, async () => {
+    const {alarms} = await get(ofLine(line, "alarms"));
+    refill(element, alarms, () => table(["Raised", "Alarm", "Lasted", "Acknowledged by"], [...alarms].reverse().map((alarm) =>
+      [h("time", {}, moment(alarm.raised_s)), alarm.message, alarm.cleared_s ? duration(alarm.cleared_s - alarm.raised_s) : "active", alarm.acknowledged_by]),
+    "There has been none."));
+  });
+  return panel("Alarms of the last 24 h", null, element);
+}
+
 export function show(page) {
   const {root, signal, line} = page;
   const video = new Video(signal, line);
@@ -106,7 +95,7 @@ export function show(page) {
   fill(root, h("div", {class: "columns"},
     h("div", {class: "stack"}, pictured, h("div", {class: "all-values"}, panel("All values", null, values.element))),
     h("div", {class: "stack"}, h("div", {class: "now"}, h("div", {class: "stack"}, panel("Key values", null, keys), advised), vectors),
-      panel("Trends", [trends.tools, exporter], trends.element))));
+      panel("Trends", [trends.tools, exporter], trends.element), pastAlarms(page))));
 
   lineHead(page, (status) => {
     fill(keys, keyValues(status));
@@ -114,9 +103,10 @@ export function show(page) {
     if (!status.columns || !status.nodes?.length) return;
     pictured.hidden = portsOf(status.nodes, isFrame).length === 0;
     video.interval_s = status.rate_hz > 0 ? 1 / status.rate_hz : 0;
-    overlays.offer(status.nodes);
+    // What a source draws is a simulator's truth, which the Graph page shows.
+    overlays.offer(status.nodes.slice(1));
     values.update(status);
-    const width = Math.max(vectors.clientWidth - 34, 300);
+    const width = Math.max(chartWidth(vectors) - 34, 300);
     const drawn = status.columns.filter((column) => column.kind === "vector" && !column.only_learned_from && column.value?.length <= kMaxBins);
     fill(vectors, drawn.map((column) => panel(titleOf(column.name), null,
       h("div", {class: status.stale ? "stale" : column.quality}, histogram(column, width, scaleOf(status))))));

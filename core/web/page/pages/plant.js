@@ -2,7 +2,7 @@
 import {poll} from "../api.js";
 import {fill, h, refill} from "../dom.js";
 import {alarmList, showAlarms} from "../parts/alarms.js";
-import {badge, conditionOf, keyValues} from "../parts/readings.js";
+import {badge, conditionOf, controlBadge, keyValues} from "../parts/readings.js";
 import {Sparkline} from "../parts/sparkline.js";
 import {Video} from "../parts/video.js";
 
@@ -12,14 +12,16 @@ function makeTile(signal, name) {
   const video = new Video(signal, name, {size: "small"});
   const sparkline = new Sparkline();
   const [condition, reason, keys] = [h("span"), h("p", {class: "reason"}), h("div", {class: "keys"})];
-  const element = h("a", {class: "tile", href: `#/line/${encodeURIComponent(name)}`},
-    h("header", {}, h("h2", {}, name), condition), h("div", {class: "view"}, video.element, reason), keys, sparkline.element);
+  const element = h("a", {class: "tile", href: `#/line/${encodeURIComponent(name)}`}, h("div", {},
+    h("header", {}, h("h2", {}, name), condition), h("div", {class: "view"}, video.element, reason), keys, sparkline.element));
   const update = (line) => {
     const {level, word, why} = conditionOf(line);
     const isNew = line.alarms.some((alarm) => !alarm.acknowledged_by);
     element.className = `tile ${isNew ? "bad" : level}`;
     video.interval_s = line.rate_hz > 0 ? 1 / line.rate_hz : 0;
-    refill(condition, [word, line.alarms.length, isNew], () => [line.alarms.length > 0 && badge(isNew ? "bad" : "seen", "alarm"), badge(level, word)]);
+    const control = !line.stale && line.values.control_state;
+    refill(condition, [word, line.alarms.length, isNew, control], () =>
+      [line.alarms.length > 0 && badge(isNew ? "bad" : "seen", "alarm"), control && controlBadge(control), badge(level, word)]);
     fill(reason, why);
     fill(keys, keyValues(line));
     sparkline.update(line);

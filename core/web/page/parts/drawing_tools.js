@@ -19,12 +19,14 @@ function polygonTool(value, changed) {
     guide: "Tap the corners in order around the part to measure. Drag a corner to move it.",
     points: structuredClone(value ?? []),
     add(point) {
-      // Into the edge that it lengthens least.
+      if (this.points.length === 0) this.isNew = true;
+      if (this.isNew) return this.points.push(point) - 1;
+      // Into the edge of the saved region that it lengthens least.
       const detours = this.points.map((from, i) => {
         const to = this.points[(i + 1) % this.points.length];
         return apart([from, point]) + apart([point, to]) - apart([from, to]);
       });
-      const position = this.points.length < 3 ? this.points.length : detours.indexOf(Math.min(...detours)) + 1;
+      const position = detours.indexOf(Math.min(...detours)) + 1;
       this.points.splice(position, 0, point);
       return position;
     },

@@ -30,3 +30,5 @@ export function conditionOf(line) {
 }
 
 export const badge = (level, word) => h("span", {class: `badge ${level}`}, word);
+
+export const controlBadge = (state) => badge({advising: "idle", armed: "armed"}[state] ?? "uncertain", state);

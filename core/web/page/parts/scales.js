@@ -3,6 +3,9 @@ import {clock, day} from "../format.js";
 
 export const linear = (from, to, start, end) => (value) => start + ((value - from) / (to - from)) * (end - start);
 
+// In a chart's own units, which grow with the text on a large screen.
+export const chartWidth = (element) => Math.round(element.clientWidth / Math.max(parseFloat(getComputedStyle(document.body).fontSize) / 15, 1));
+
 export function extent(values) {
   let [least, most] = [Infinity, -Infinity];
   for (const value of values) if (value != null) [least, most] = [Math.min(least, value), Math.max(most, value)];
@@ -46,6 +49,23 @@ export function runsOf(values, keyOf = (value) => value) {
     else runs.push({key, start: i, end: i + 1});
   });
   return runs;
+}
+
+// A slow camera or a window gives a value only every few steps. Such gaps are filled, but not one that is
+// unusually long for the series, or that holds bad samples.
+export function bridged(values, {step_s, quality}) {
+  const [kAlwaysS, kNeverS] = [4, 900];
+  const known = values.flatMap((value, i) => (value == null ? [] : [i]));
+  const gaps = known.slice(1).map((end, i) => end - known[i]).sort((a, b) => a - b);
+  const longest = Math.min(Math.max(2.5 * gaps[gaps.length >> 1] - 1, kAlwaysS / step_s), kNeverS / step_s);
+  const filled = [...values];
+  known.slice(1).forEach((end, k) => {
+    const start = known[k];
+    if (end - start > longest || quality.slice(start + 1, end).includes("bad")) return;
+    for (let i = start + 1; i < end; i++)
+      filled[i] = typeof values[start] === "number" ? linear(start, end, values[start], values[end])(i) : values[start];
+  });
+  return filled;
 }
 
 // A path through the values, broken wherever one is missing. A lone value is a dot.

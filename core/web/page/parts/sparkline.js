@@ -29,7 +29,7 @@ export class Sparkline {
   }
 
   update(line) {
-    const name = line.key_columns.find((key) => typeof line.values[key] === "number" && key !== "confidence");
+    const name = line.key_columns.find((key) => typeof line.values[key] === "number");
     if (name && !line.key_columns.includes(this.#name)) [this.#name, this.#points, this.#loaded] = [name, [], false];
     const now_s = serverNow();
     const value = line.values[this.#name];

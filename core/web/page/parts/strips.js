@@ -5,7 +5,7 @@ import {linear, pathOf, roundAxis, runsOf, timeTicks} from "./scales.js";
 
 export const kLeft = 58;
 export const kRight = 52;
-const [kTitle, kPlot, kBand, kGap, kAxis] = [24, 92, 24, 12, 20];
+const [kTitle, kPlot, kBand, kGap, kAxis] = [24, 104, 24, 12, 20];
 const kShades = 5;
 
 // From [{from_s, to_s, words}].

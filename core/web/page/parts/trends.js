@@ -2,7 +2,7 @@
 import {get, ofLine, poll, serverNow} from "../api.js";
 import {fill, h, hint, refill, svg} from "../dom.js";
 import {moment, titleOf, unitOf, withUnit} from "../format.js";
-import {linear, runsOf} from "./scales.js";
+import {bridged, chartWidth, linear, runsOf} from "./scales.js";
 import {drawStrips, kLeft, kRight} from "./strips.js";
 
 const kRanges = [["5 min", 300], ["1 h", 3600], ["8 h", 28800], ["1 day", 86400], ["1 week", 604800], ["1 month", 2678400], ["3 months", 7948800]];
@@ -62,7 +62,7 @@ export class Trends {
     const columns = this.#columns;
     if (columns.length === 0) return void fill(this.element, hint("No column is chosen."));
     const period = this.period();
-    const width = Math.max(this.element.clientWidth, 320);
+    const width = Math.max(chartWidth(this.element), 320);
     const names = columns.flatMap(({name, beside}) => (beside ? [name, beside] : [name]));
     const [trend, marks] = await Promise.all([
       get(ofLine(line, "trend"), {...period, columns: names, points: Math.round(width / 2)}),
@@ -72,6 +72,7 @@ export class Trends {
   }
 
   #stripsOf(columns, trend, {assays, labels}) {
+    for (const series of Object.values(trend.columns)) for (const key in series) series[key] = bridged(series[key], trend);
     const strips = columns.map((column) => {
       const series = trend.columns[column.name];
       const strip = {...column, title: column.title ?? titleOf(column.name), unit: unitOf(column.name, column.help), series};
@@ -100,7 +101,7 @@ export class Trends {
     const x = linear(period.from_s, period.to_s, kLeft, width - kRight);
     const timeAt = linear(kLeft, width - kRight, period.from_s, period.to_s);
     const clamp = (at) => Math.min(Math.max(at, kLeft), width - kRight);
-    const xOf = (event) => clamp(event.clientX - chart.getBoundingClientRect().left);
+    const xOf = (event) => clamp(new DOMPoint(event.clientX, 0).matrixTransform(chart.getScreenCTM().inverse()).x);
     const cover = (a, b) => {
       selection.setAttribute("x", Math.min(a, b));
       selection.setAttribute("width", Math.abs(b - a));
