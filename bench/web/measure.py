@@ -19,7 +19,8 @@ from served import OREFLOW, Client, Plant, eventually, monitor
 
 MONTH_S = 31 * 86400
 COLUMNS = ["d32_px", "speed_px_s", "stability", "red"]
-SPELL_S = 6
+SPELL_S = 12
+CORES = len(os.sched_getaffinity(0))
 # Notes when all tiles have been painted with their values, and when with their pictures.
 STOPWATCH = """window.took = {};
 (function look() {
@@ -42,7 +43,7 @@ def first_view() -> None:
         times = []
         for _ in range(3):
             browser.open("about:blank")
-            time.sleep(5)  # until no line is tapped
+            time.sleep(10)  # until no line is tapped
             browser.open(f"http://127.0.0.1:{plant.port}/")
             times.append(browser.on(".tiles", "took.pictures && took.values && took"))
         if folder := os.environ.get("SCREENSHOTS"):
@@ -110,7 +111,7 @@ def stalled_browsers(api: Client) -> Iterator[None]:
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
             connection.connect(("127.0.0.1", api.port))
             connection.sendall(b"GET /api/lines/a/picture HTTP/1.1\r\nHost: localhost\r\n\r\n" * 100)
-        time.sleep(4)
+        time.sleep(10)  # until their buffers are full, and nothing is tapped
         began_s = time.monotonic()
         api.get("/api/lines/a")
         print(f"  beside 100 stalled browsers another is answered in {1000 * (time.monotonic() - began_s):.0f} ms")
@@ -118,9 +119,9 @@ def stalled_browsers(api: Client) -> Iterator[None]:
 
 
 def cost_of_viewers() -> None:
-    """Counts rows for each second of the process's CPU time, which other programs disturb least."""
+    """The CPU time that does not go into samples is what lines lose, and other programs disturb it least."""
     with closing(Plant()) as plant:
-        camera = f"sim:froth?live&fps={40 * len(os.sched_getaffinity(0))}"
+        camera = f"sim:froth?live&fps={40 * CORES}"
         file = plant.write_plant({name: monitor(input=camera, output=f"{name}.csv") for name in "ab"})
 
         def counters(pid: int) -> tuple[int, float]:
@@ -128,28 +129,31 @@ def cost_of_viewers() -> None:
             ticks = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
             return rows, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
-        def rate(pid: int, company: Callable[[], Any] = nullcontext, spells: int = 2) -> float:
+        def spell(pid: int, company: Callable[[], Any] = nullcontext) -> tuple[float, float]:
+            """Rows and CPU seconds, each for a second."""
             with company():
                 time.sleep(2)
                 before = counters(pid)
-                time.sleep(spells * SPELL_S)
+                time.sleep(SPELL_S)
                 after = counters(pid)
-            return (after[0] - before[0]) / (after[1] - before[1])
+            return (after[0] - before[0]) / SPELL_S, (after[1] - before[1]) / SPELL_S
+
+        def cost(seen: tuple[float, float], base: tuple[float, float]) -> str:
+            extra_cores = seen[1] - seen[0] * base[1] / base[0]
+            return f"{seen[0]:.1f} samples/s, and {100 * extra_cores / CORES:.1f}% of the cores for it"
 
         command = [OREFLOW, "run", file, "--state", "state"]
         with subprocess.Popen(command, cwd=plant.folder, stderr=subprocess.DEVNULL) as alone:
-            unserved = rate(alone.pid)
+            unserved = spell(alone.pid)
             alone.terminate()
+        print(f"two overloaded lines of 800x600, without --web: {unserved[0]:.1f} samples/s on {unserved[1]:.1f} cores")
         api = plant.start(file)
         assert plant.process
         pid = plant.process.pid
-        unwatched = rate(pid)
-        watched = rate(pid, lambda: five_viewers(api))
-        print(f"two lines of 800x600 that use every core: {unserved:.1f} samples a CPU second without --web")
-        print(f"  no viewer costs {100 * (1 - unwatched / unserved):.1f}% (target: nothing, within noise)")
-        print(f"  five viewers of five videos cost {100 * (1 - watched / unwatched):.1f}% (target: under 10%)")
-        stalled = rate(pid, lambda: stalled_browsers(api), 1)
-        print(f"  and they cost {100 * (1 - stalled / unwatched):.1f}% (target: nothing, within noise)")
+        unwatched = spell(pid)
+        print(f"  no viewer: {cost(unwatched, unserved)} (target: nothing, within noise)")
+        print(f"  five viewers, five videos: {cost(spell(pid, lambda: five_viewers(api)), unwatched)} (target: under 10%)")
+        print(f"  100 stalled browsers: {cost(spell(pid, lambda: stalled_browsers(api)), unwatched)} (target: nothing)")
 
 
 if __name__ == "__main__":

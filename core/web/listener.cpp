@@ -30,6 +30,7 @@ constexpr auto kBodyPatience = 120s;
 constexpr auto kWritePatience = 120s;
 constexpr auto kLinger = 2s;
 constexpr std::size_t kReadBytes = 16 << 10;
+constexpr int kSendBufferBytes = 128 << 10;  // or the kernel would keep megabytes for a stalled browser
 constexpr std::size_t kQuickWorkers = 24;
 constexpr std::size_t kSlowWorkers = 4;
 constexpr int kMaxSlowWaiting = 32;
@@ -81,6 +82,7 @@ class Listener::Connection : public std::enable_shared_from_this<Connection> {
     error_code ignored;
     close_on_exec(socket_.native_handle());
     socket_.set_option(Tcp::no_delay(true), ignored);
+    socket_.set_option(Tcp::socket::send_buffer_size(kSendBufferBytes), ignored);
     peer_address_ = socket_.remote_endpoint(ignored).address().to_string();
     own_address_ = socket_.local_endpoint(ignored).address().to_string();
     server_.open.insert(this);

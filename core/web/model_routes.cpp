@@ -114,10 +114,10 @@ std::vector<std::string> common_words(const Call& call, const json& body) {
     if (given.applies_to(document) && given.key != "input" && given.key != "output" &&
         !given.value.flow_text().empty())
       words.push_back("--set=" + given.key + "=" + given.value.flow_text());
-  const json target =
-      body.contains("target") ? json(text_in(body, "target")) : field(model_in_service(call), "target");
-  if (target.is_string() && !target.get<std::string>().empty())
-    words.push_back("--target=" + target.get<std::string>());
+  // Classes are learned from the marked stretches, whatever their column was called at first.
+  const json model = model_in_service(call);
+  const std::string usual = field(model, "task") == "regression" ? text_in(model, "target") : "state";
+  words.push_back("--target=" + (body.contains("target") ? text_in(body, "target") : usual));
   if (body.contains("lag_s")) words.push_back(fmt::format("--lag={}", number_in(body, "lag_s")));
   return words;
 }

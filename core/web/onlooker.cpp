@@ -13,7 +13,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr double kLeaseS = 3;
+constexpr double kLeaseS = 6;
 constexpr double kMaxPatienceS = 10;
 constexpr std::size_t kMaxViews = 24;
 constexpr std::size_t kMaxVectorLength = 4096;

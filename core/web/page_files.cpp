@@ -18,10 +18,10 @@ std::map<std::string, Response> read_embedded() {
     const std::string name = next;
     const std::string text = next + name.size() + 1;
     next += name.size() + text.size() + 2;
-    const auto type = types.find(name.substr(name.rfind('.') + 1));
-    if (type == types.end()) continue;
-    files[name] = {
-        200, type->second, text, {{"Cache-Control", "no-cache"}, {"ETag", '"' + core::digest(text) + '"'}}};
+    files[name] = {200,
+                   types.at(name.substr(name.rfind('.') + 1)),
+                   text,
+                   {{"Cache-Control", "no-cache"}, {"ETag", '"' + core::digest(text) + '"'}}};
   }
   return files;
 }

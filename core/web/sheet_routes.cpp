@@ -1,10 +1,9 @@
 // Assays from the laboratory's sheet.
 #include <fmt/format.h>
 
-#include "history/history.hpp"
 #include "learning/files.hpp"
-#include "learning/label_sheet.hpp"
 #include "registry/registry.hpp"
+#include "tracking/assay_sheet.hpp"
 #include "web/route.hpp"
 #include "web/scratch_folder.hpp"
 
@@ -12,8 +11,8 @@ namespace oreflow::web {
 namespace {
 
 constexpr std::size_t kMaxSheetBytes = 8 << 20;
-constexpr std::size_t kMaxColumns = 50;
-constexpr std::size_t kMaxAssays = 100'000;
+constexpr std::size_t kMaxColumns = 64;
+constexpr std::size_t kMaxCells = 250'000;
 
 struct Sheet {
   std::vector<history::Assay> assays;
@@ -31,39 +30,29 @@ core::LabelOptions options_of(const Request& request, const std::string& path) {
                       .keep_texts = true}};
 }
 
-Sheet read_sheet(const Call& call, core::LabelOptions options) {
+Sheet read_sheet(const Call& call, const core::LabelOptions& options) {
   const std::unique_ptr<TableReader> reader(static_cast<TableReader*>(
       static_cast<Service*>(call.room.registry.create(TableReader::kInterface, "table"))));
   if (!reader) throw std::runtime_error("the plugin that reads tables is not installed");
   const Table table = reader->read(options.table, options.reading);
-  std::vector<std::string> wanted = call.request.list("columns");
-  if (wanted.empty())
-    for (const TableColumn& column : table.columns)
-      if (column.kind == TableColumn::Kind::number) wanted.push_back(column.name);
-  if (wanted.empty() || wanted.size() > kMaxColumns)
-    throw std::runtime_error(
-        fmt::format("{} must have 1 to {} columns of numbers", options.table, kMaxColumns));
+  if (table.columns.size() > kMaxColumns || table.columns.size() * table.lines.size() > kMaxCells)
+    throw std::runtime_error(fmt::format("{} is past the limit of {} columns and {} cells", options.table,
+                                         kMaxColumns, kMaxCells));
 
   Sheet sheet{.notes = table.notes};
-  for (const std::string& name : wanted) {
-    options.target = name;
-    const core::LabelSheet column(table, *reader, options, "", [](LogLevel, const std::string&) {});
-    const core::Matches entries = column.entries();
-    const std::size_t first = sheet.assays.size();
-    for (const core::Stretch& stretch : column.clock_stretches(Task::regression))
-      if (const auto value = entries.values[stretch.row].number())
-        sheet.assays.push_back(
-            {0, entries.target, *value, {stretch.start_s, stretch.end_s}, call.person->name});
-    if (sheet.assays.size() > kMaxAssays)
-      throw std::runtime_error(fmt::format("{} is past the limit of {} assays", options.table, kMaxAssays));
-    if (sheet.assays.size() == first) continue;
-    sheet.columns.push_back({{"name", entries.target},
-                             {"count", sheet.assays.size() - first},
-                             {"from_s", sheet.assays[first].period.from_s},
-                             {"to_s", sheet.assays.back().period.to_s},
-                             {"last_value", sheet.assays.back().value}});
+  const std::vector<std::string> wanted = call.request.list("columns");
+  for (history::Assay& assay : tracking::AssaySheet(options).read(*reader)) {
+    if (!wanted.empty() && std::ranges::count(wanted, assay.name) == 0) continue;
+    if (sheet.columns.empty() || sheet.columns.back()["name"] != assay.name)
+      sheet.columns.push_back({{"name", assay.name}, {"count", 0}, {"from_s", assay.period.from_s}});
+    json& column = sheet.columns.back();
+    column.update({{"count", column["count"].get<int>() + 1},
+                   {"to_s", assay.period.to_s},
+                   {"last_value", assay.value}});
+    assay.who = call.person->name;
+    sheet.assays.push_back(std::move(assay));
   }
-  if (sheet.assays.empty()) throw std::runtime_error(options.table + " holds no assay");
+  if (sheet.assays.empty()) throw std::runtime_error(options.table + " holds no column of numbers to load");
   return sheet;
 }
 

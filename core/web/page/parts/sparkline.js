@@ -15,6 +15,7 @@ export class Sparkline {
   #name;
   #points = [];
   #loaded = false;
+  #updated_s;
 
   // True where it had to ask.
   async load(line) {
@@ -33,9 +34,11 @@ export class Sparkline {
     if (name && !line.key_columns.includes(this.#name)) [this.#name, this.#points, this.#loaded] = [name, [], false];
     const now_s = serverNow();
     const value = line.values[this.#name];
+    const since_s = now_s - (this.#updated_s ?? now_s);
+    this.#updated_s = now_s;
     // A tab that was hidden has missed values.
-    if (now_s - (this.#points.at(-1)?.seen_s ?? now_s) > 10 && !line.stale) [this.#points, this.#loaded] = [[], false];
-    if (!line.stale && value != null && line.qualities[this.#name] !== "bad") this.#points.push({from_s: now_s - 1.5, to_s: now_s, seen_s: now_s, value});
+    if (since_s > 10) [this.#points, this.#loaded] = [[], false];
+    if (!line.stale && value != null && line.qualities[this.#name] !== "bad") this.#points.push({from_s: now_s - Math.min(since_s, 5), to_s: now_s, value});
     this.#points = this.#points.filter((point) => point.to_s > now_s - kLengthS);
     if (this.#points.length > 0) this.#draw(now_s, unitOf(this.#name, line.help[this.#name]));
   }

@@ -21,7 +21,7 @@ export class Video {
     this.refresh = poll(signal, 2, () => this.#fetch(line), (error) => this.#say(error.status === 409 ? error.message : "No picture"));
     const watcher = new IntersectionObserver((entries) => {
       this.#visible = entries.at(-1).isIntersecting;
-      this.refresh();
+      if (this.#visible) this.refresh();
     });
     watcher.observe(this.element);
     signal.addEventListener("abort", () => watcher.disconnect());
@@ -56,7 +56,7 @@ export class Video {
     const old = about.age_s > Math.max(kStaleS, 4 * this.interval_s) + about.pause_s;
     if (about.id != null) this.#say(old ? `Picture is ${duration(about.age_s)} old` : "");
     else if (query === this.#query && this.#id != null) this.#say("Waiting for a picture");
-    return about.id == null ? 0.3 : Math.max(due - performance.now(), 0) / 1000;
+    return about.id == null ? Math.min(Math.max(this.interval_s, 0.3), 2) : Math.max(due - performance.now(), 0) / 1000;
   }
 }
 
