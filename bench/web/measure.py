@@ -34,8 +34,14 @@ STOPWATCH = """window.took = {};
 def first_view() -> None:
     with closing(Plant()) as plant, closing(Chromium()) as browser:
         camera = "sim:froth?live&width=320&height=240&size=30&fps=1&seed="
-        api = plant.start(plant.write_plant({f"cell-{i + 1}": monitor(input=f"{camera}{i}") for i in range(40)}))
-        eventually(lambda: not any(line["stale"] for line in api.get("/api/lines")["lines"]))
+        api = plant.start(
+            plant.write_plant(
+                {f"cell-{i + 1}": monitor(input=f"{camera}{i}") for i in range(40)}
+            )
+        )
+        eventually(
+            lambda: not any(line["stale"] for line in api.get("/api/lines")["lines"])
+        )
         browser.resize(1920, 1200)
         browser.call("Network.enable")
         browser.call("Network.setCacheDisabled", cacheDisabled=True)
@@ -48,9 +54,16 @@ def first_view() -> None:
             times.append(browser.on(".tiles", "took.pictures && took.values && took"))
         if folder := os.environ.get("SCREENSHOTS"):
             browser.screenshot(Path(folder) / "forty.png")
-        values_s, pictures_s = (statistics.median(t[key] for t in times) / 1000 for key in ("values", "pictures"))
-        print(f"first view of 40 lines, empty cache: {values_s:.2f} s (target: under 1 s)")
-        print(f"  with every picture, from cameras of one frame a second: {pictures_s:.2f} s")
+        values_s, pictures_s = (
+            statistics.median(t[key] for t in times) / 1000
+            for key in ("values", "pictures")
+        )
+        print(
+            f"first view of 40 lines, empty cache: {values_s:.2f} s (target: under 1 s)"
+        )
+        print(
+            f"  with every picture, from cameras of one frame a second: {pictures_s:.2f} s"
+        )
 
 
 def month_trend() -> None:
@@ -59,29 +72,49 @@ def month_trend() -> None:
         with (plant.folder / "month.csv").open("w") as table:
             print("time", *COLUMNS, sep=",", file=table)
             for time_s in range(now_s - MONTH_S, now_s, 10):
-                values = (f"{50 + 9 * math.sin(time_s / 7e4 + i) + math.sin(time_s):.2f}" for i in range(4))
-                print(time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time_s)), *values, sep=",", file=table)
-        graph = {"oreflow": 1, "nodes": {"rows": {"type": "source.table", "uri": "month.csv"}}}
+                values = (
+                    f"{50 + 9 * math.sin(time_s / 7e4 + i) + math.sin(time_s):.2f}"
+                    for i in range(4)
+                )
+                print(
+                    time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time_s)),
+                    *values,
+                    sep=",",
+                    file=table,
+                )
+        graph = {
+            "oreflow": 1,
+            "nodes": {"rows": {"type": "source.table", "uri": "month.csv"}},
+        }
         (plant.folder / "cell.yaml").write_text(json.dumps(graph))
         plant.oreflow("run", "cell.yaml", "--state", "state").check_returncode()
         api = plant.start(plant.write_plant({"cell": monitor()}))
         times_s = []
         for _ in range(5):
             began_s = time.monotonic()
-            trend = api.get(f"/api/lines/cell/trend?columns={','.join(COLUMNS)}&last_s={MONTH_S}&points=900")
+            trend = api.get(
+                f"/api/lines/cell/trend?columns={','.join(COLUMNS)}&last_s={MONTH_S}&points=900"
+            )
             times_s.append(time.monotonic() - began_s)
         points = sum(mean is not None for mean in trend["columns"]["red"]["mean"])
-        print(f"a month's trend, 4 columns of {points} points: {1000 * max(times_s):.0f} ms (target: under 300 ms)")
+        print(
+            f"a month's trend, 4 columns of {points} points: {1000 * max(times_s):.0f} ms (target: under 300 ms)"
+        )
 
 
 def view(api: Client, line: str, layers: str, leave: threading.Event) -> None:
     """Asks what the Line page asks, as often."""
     others = {"/api/lines": 2, f"/api/lines/{line}": 1, f"/api/lines/{line}/marks": 3}
-    others[f"/api/lines/{line}/trend?columns={','.join(COLUMNS[:3])}&last_s=300&points=500"] = 3
+    others[
+        f"/api/lines/{line}/trend?columns={','.join(COLUMNS[:3])}&last_s=300&points=500"
+    ] = 3
     due_s = dict.fromkeys(others, 0.0)
     about: dict[str, Any] = {"id": "", "pause_s": 0}
     while not leave.wait(about["pause_s"]):
-        answer = api.send("GET", f"/api/lines/{line}/picture?layers={layers}&wait_s=0&after={about['id']}")
+        answer = api.send(
+            "GET",
+            f"/api/lines/{line}/picture?layers={layers}&wait_s=0&after={about['id']}",
+        )
         about = json.loads(answer.headers["X-Picture"])
         for path, period_s in others.items():
             if time.monotonic() > due_s[path]:
@@ -93,8 +126,16 @@ def view(api: Client, line: str, layers: str, leave: threading.Event) -> None:
 def five_viewers(api: Client) -> Iterator[None]:
     leave = threading.Event()
     both = "bubbles,motion.arrows"
-    choices = [("a", both), ("b", both), ("a", "bubbles"), ("b", "motion.arrows"), ("a", "")]
-    threads = [threading.Thread(target=view, args=(api, *choice, leave)) for choice in choices]
+    choices = [
+        ("a", both),
+        ("b", both),
+        ("a", "bubbles"),
+        ("b", "motion.arrows"),
+        ("a", ""),
+    ]
+    threads = [
+        threading.Thread(target=view, args=(api, *choice, leave)) for choice in choices
+    ]
     for thread in threads:
         thread.start()
     yield
@@ -110,11 +151,15 @@ def stalled_browsers(api: Client) -> Iterator[None]:
             connection = sockets.enter_context(socket.socket())
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
             connection.connect(("127.0.0.1", api.port))
-            connection.sendall(b"GET /api/lines/a/picture HTTP/1.1\r\nHost: localhost\r\n\r\n" * 100)
+            connection.sendall(
+                b"GET /api/lines/a/picture HTTP/1.1\r\nHost: localhost\r\n\r\n" * 100
+            )
         time.sleep(10)  # until their buffers are full, and nothing is tapped
         began_s = time.monotonic()
         api.get("/api/lines/a")
-        print(f"  beside 100 stalled browsers another is answered in {1000 * (time.monotonic() - began_s):.0f} ms")
+        print(
+            f"  beside 100 stalled browsers another is answered in {1000 * (time.monotonic() - began_s):.0f} ms"
+        )
         yield
 
 
@@ -122,14 +167,22 @@ def cost_of_viewers() -> None:
     """The CPU time that does not go into samples is what lines lose, and other programs disturb it least."""
     with closing(Plant()) as plant:
         camera = f"sim:froth?live&fps={40 * CORES}"
-        file = plant.write_plant({name: monitor(input=camera, output=f"{name}.csv") for name in "ab"})
+        file = plant.write_plant(
+            {name: monitor(input=camera, output=f"{name}.csv") for name in "ab"}
+        )
 
         def counters(pid: int) -> tuple[int, float]:
-            rows = sum(path.read_bytes().count(b"\n") for path in plant.folder.glob("?.csv"))
-            ticks = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
+            rows = sum(
+                path.read_bytes().count(b"\n") for path in plant.folder.glob("?.csv")
+            )
+            ticks = (
+                Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[11:13]
+            )
             return rows, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
-        def spell(pid: int, company: Callable[[], Any] = nullcontext) -> tuple[float, float]:
+        def spell(
+            pid: int, company: Callable[[], Any] = nullcontext
+        ) -> tuple[float, float]:
             """Rows and CPU seconds, each for a second."""
             with company():
                 time.sleep(2)
@@ -143,17 +196,27 @@ def cost_of_viewers() -> None:
             return f"{seen[0]:.1f} samples/s, and {100 * extra_cores / CORES:.1f}% of the cores for it"
 
         command = [OREFLOW, "run", file, "--state", "state"]
-        with subprocess.Popen(command, cwd=plant.folder, stderr=subprocess.DEVNULL) as alone:
+        with subprocess.Popen(
+            command, cwd=plant.folder, stderr=subprocess.DEVNULL
+        ) as alone:
             unserved = spell(alone.pid)
             alone.terminate()
-        print(f"two overloaded lines of 800x600, without --web: {unserved[0]:.1f} samples/s on {unserved[1]:.1f} cores")
+        print(
+            f"two overloaded lines of 800x600, without --web: {unserved[0]:.1f} samples/s on {unserved[1]:.1f} cores"
+        )
         api = plant.start(file)
         assert plant.process
         pid = plant.process.pid
         unwatched = spell(pid)
-        print(f"  no viewer: {cost(unwatched, unserved)} (target: nothing, within noise)")
-        print(f"  five viewers, five videos: {cost(spell(pid, lambda: five_viewers(api)), unwatched)} (target: under 10%)")
-        print(f"  100 stalled browsers: {cost(spell(pid, lambda: stalled_browsers(api)), unwatched)} (target: nothing)")
+        print(
+            f"  no viewer: {cost(unwatched, unserved)} (target: nothing, within noise)"
+        )
+        print(
+            f"  five viewers, five videos: {cost(spell(pid, lambda: five_viewers(api)), unwatched)} (target: under 10%)"
+        )
+        print(
+            f"  100 stalled browsers: {cost(spell(pid, lambda: stalled_browsers(api)), unwatched)} (target: nothing)"
+        )
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kLowestPriority = 19;
+constexpr int kNiceness = 10;
 
 pid_t spawn(std::vector<std::string> words, const fs::path& output, const fs::path& log) {
   words.insert(words.begin(), "oreflow");
@@ -47,7 +47,7 @@ bool succeeds(pid_t child, const std::stop_token& stop) {
 
 void run(const fs::path& folder, const std::vector<Trainer::Step>& steps, const std::stop_token& stop) {
   // On Linux this is the thread's own, and its children inherit it.
-  setpriority(PRIO_PROCESS, gettid(), kLowestPriority);
+  setpriority(PRIO_PROCESS, gettid(), kNiceness);
   try {
     for (const Trainer::Step& step : steps) {
       const fs::path output = folder / (step.result + ".part");

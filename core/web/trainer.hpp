@@ -8,8 +8,8 @@
 
 namespace oreflow::web {
 
-// Runs this program's own commands one after another, for one job at a time. They are child processes of the
-// lowest priority and no shell reads their words, so they can neither slow nor crash the lines.
+// Runs this program's own commands one after another, for one job at a time. They are child processes of
+// low priority and no shell reads their words, so they can neither starve nor crash the lines.
 class Trainer {
  public:
   static constexpr const char* kLog = "training.log";

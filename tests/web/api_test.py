@@ -29,26 +29,44 @@ class Api(unittest.TestCase):
         cls.addClassCleanup(cls.plant.close)
         cls.plant.add_users()
         lines = {
-            "cell": monitor(input=CAMERA + "&shear=0", region=[[20, 10], [219, 10], [219, 169], [20, 169]]),
+            "cell": monitor(
+                input=CAMERA + "&shear=0",
+                region=[[20, 10], [219, 10], [219, 169], [20, 169]],
+            ),
             "apart": monitor() | {"own_process": True, "show": ["red"]},
             ODD_NAME: monitor(input=CAMERA + "&light=0"),
         }
         cls.anyone = cls.plant.start(cls.plant.write_plant(lines))
         cls.operator = cls.plant.log_in("olga")
-        eventually(lambda: not any(line["stale"] for line in cls.anyone.get("/api/lines")["lines"]))
+        eventually(
+            lambda: not any(
+                line["stale"] for line in cls.anyone.get("/api/lines")["lines"]
+            )
+        )
 
     def line(self, name: str) -> dict:
-        return next(line for line in self.anyone.get("/api/lines")["lines"] if line["name"] == name)
+        return next(
+            line
+            for line in self.anyone.get("/api/lines")["lines"]
+            if line["name"] == name
+        )
 
     def picture(self, line: str, query: str = "") -> tuple[bytes, dict]:
         path = f"/api/lines/{line}/picture?{query}"
-        answer = eventually(lambda: (found := self.anyone.send("GET", path)).status == 200 and found, path)
+        answer = eventually(
+            lambda: (found := self.anyone.send("GET", path)).status == 200 and found,
+            path,
+        )
         return answer.body, json.loads(answer.headers["X-Picture"])
 
     def test_lines_list_their_latest_values(self) -> None:
         # The simulator moves 3 px a frame at 5 frames a second.
-        eventually(lambda: abs((self.line("cell")["values"].get("speed_px_s") or 0) - 15) < 0.5)
-        self.assertEqual(self.line("cell")["key_columns"], ["d32_px", "speed_px_s", "stability"])
+        eventually(
+            lambda: abs((self.line("cell")["values"].get("speed_px_s") or 0) - 15) < 0.5
+        )
+        self.assertEqual(
+            self.line("cell")["key_columns"], ["d32_px", "speed_px_s", "stability"]
+        )
         self.assertEqual(self.line("apart")["key_columns"], ["red"])
         dark = self.anyone.get("/api/lines/" + quote(ODD_NAME, safe=""))
         self.assertEqual((dark["quality"], dark["qualities"]["red"]), ("bad", "bad"))
@@ -57,7 +75,9 @@ class Api(unittest.TestCase):
     def test_metrics_leave_out_bad_values_and_quote_names(self) -> None:
         text = self.anyone.send("GET", "/metrics").body.decode()
         self.assertRegex(text, r'\noreflow_value\{line="cell",column="red"\} \d')
-        self.assertRegex(text, r'\noreflow_node_calls_total\{line="apart",node="bubbles"\} \d')
+        self.assertRegex(
+            text, r'\noreflow_node_calls_total\{line="apart",node="bubbles"\} \d'
+        )
         self.assertIn('\noreflow_line_up{line="a \\"b\\"/<c> & é\\\\"} ', text)
         self.assertNotIn('oreflow_value{line="a \\"', text)
         self.assertEqual(text.count("# TYPE oreflow_line_up gauge"), 1)
@@ -66,15 +86,28 @@ class Api(unittest.TestCase):
         for line, cut in (("cell", (200, 160)), ("apart", (320, 240))):
             self.assertEqual(jpeg_size(self.picture(line)[0]), (320, 240))
             outlined, about = self.picture(line, "layers=bubbles,motion.arrows")
-            self.assertEqual((jpeg_size(outlined), about["layers"]), (cut, ["bubbles", "motion.arrows"]))
-        self.assertEqual(self.picture("cell", "frame=camera&layers=bubbles")[1]["layers"], [])
+            self.assertEqual(
+                (jpeg_size(outlined), about["layers"]),
+                (cut, ["bubbles", "motion.arrows"]),
+            )
+        self.assertEqual(
+            self.picture("cell", "frame=camera&layers=bubbles")[1]["layers"], []
+        )
         for query in ("layers=nothing", "layers=sizes", "frame=sizes"):
-            self.assertEqual(self.anyone.send("GET", "/api/lines/cell/picture?" + query).status, 409, query)
+            self.assertEqual(
+                self.anyone.send("GET", "/api/lines/cell/picture?" + query).status,
+                409,
+                query,
+            )
 
     def test_viewers_share_one_encoding_and_leave_no_tap(self) -> None:
         eventually(lambda: self.anyone.get("/api/lines/cell/watching")["views"] == 0)
         with ThreadPoolExecutor(5) as viewers:
-            ids = set(viewers.map(lambda _: self.picture("cell", "size=small")[1]["id"], range(25)))
+            ids = set(
+                viewers.map(
+                    lambda _: self.picture("cell", "size=small")[1]["id"], range(25)
+                )
+            )
         watching = self.anyone.get("/api/lines/cell/watching")
         self.assertLess(len(ids), 25)
         self.assertLessEqual(watching["views"], 1)
@@ -82,15 +115,21 @@ class Api(unittest.TestCase):
         eventually(lambda: self.anyone.get("/api/lines/cell/watching")["views"] == 0)
 
     def test_a_node_shows_its_latest_output(self) -> None:
-        columns = eventually(lambda: self.anyone.get("/api/lines/apart/output?node=sizes")["columns"])
-        histogram = next(column["value"] for column in columns if column["name"] == "size_histogram")
+        columns = eventually(
+            lambda: self.anyone.get("/api/lines/apart/output?node=sizes")["columns"]
+        )
+        histogram = next(
+            column["value"] for column in columns if column["name"] == "size_histogram"
+        )
         self.assertAlmostEqual(sum(histogram), 1)
 
     def test_a_frozen_line_looks_stale_and_holds_up_no_other(self) -> None:
         pid = self.anyone.get("/api/lines/apart")["pid"]
         os.kill(pid, signal.SIGSTOP)
         try:
-            eventually(lambda: self.line("apart")["stale"] and not self.line("cell")["stale"])
+            eventually(
+                lambda: self.line("apart")["stale"] and not self.line("cell")["stale"]
+            )
             self.assertEqual(self.anyone.get("/healthz"), {"status": "degraded"})
         finally:
             os.kill(pid, signal.SIGCONT)
@@ -114,47 +153,89 @@ class Api(unittest.TestCase):
 
         samples = self.anyone.get("/api/lines/cell")["samples"]
         self.operator.post(path, {"scale.mm_per_px": 0.25})
-        values = eventually(lambda: (found := self.line("apart")["values"]).get("d32_mm") and found)
+        values = eventually(
+            lambda: (found := self.line("apart")["values"]).get("d32_mm") and found
+        )
         self.assertAlmostEqual(values["d32_mm"], values["d32_px"] / 4)
         self.assertIn("0.25", saved.read_text())
         self.assertGreaterEqual(self.anyone.get("/api/lines/cell")["samples"], samples)
-        self.assertEqual(self.anyone.get("/api/lines/apart/audit?event=setup")["entries"][0]["who"], "olga")
+        self.assertEqual(
+            self.anyone.get("/api/lines/apart/audit?event=setup")["entries"][0]["who"],
+            "olga",
+        )
         self.operator.post(path, {"scale.mm_per_px": None})
-        eventually(lambda: (found := self.line("apart")["values"]).get("d32_px") and "d32_mm" not in found)
+        eventually(
+            lambda: (found := self.line("apart")["values"]).get("d32_px")
+            and "d32_mm" not in found
+        )
 
     def test_a_trend_agrees_with_the_export(self) -> None:
         def exported(query: str) -> list[dict[str, str]]:
-            text = self.anyone.send("GET", "/api/lines/cell/export?columns=red&" + query).body.decode("utf-8-sig")
+            text = self.anyone.send(
+                "GET", "/api/lines/cell/export?columns=red&" + query
+            ).body.decode("utf-8-sig")
             return list(csv.DictReader(io.StringIO(text)))
 
         until_s = time.time()
         eventually(lambda: exported(f"from_s={until_s + 10}&to_s={until_s + 999}"))
-        trend = self.anyone.get(f"/api/lines/cell/trend?columns=red&to_s={until_s}&last_s=300&points=60")
-        step = max(i for i, mean in enumerate(trend["columns"]["red"]["mean"]) if mean is not None)
+        trend = self.anyone.get(
+            f"/api/lines/cell/trend?columns=red&to_s={until_s}&last_s=300&points=60"
+        )
+        step = max(
+            i
+            for i, mean in enumerate(trend["columns"]["red"]["mean"])
+            if mean is not None
+        )
         from_s = trend["times_s"][step]
-        reds = [float(row["red"]) for row in exported(f"from_s={from_s}&to_s={from_s + trend['step_s']}")]
-        for key, expected in (("mean", sum(reds) / len(reds)), ("least", min(reds)), ("most", max(reds))):
-            self.assertAlmostEqual(trend["columns"]["red"][key][step], expected, places=2)
-        workbook = self.anyone.send("GET", "/api/lines/cell/export?format=xlsx&interval_s=1").body
-        self.assertIn("xl/workbook.xml", zipfile.ZipFile(io.BytesIO(workbook)).namelist())
+        reds = [
+            float(row["red"])
+            for row in exported(f"from_s={from_s}&to_s={from_s + trend['step_s']}")
+        ]
+        for key, expected in (
+            ("mean", sum(reds) / len(reds)),
+            ("least", min(reds)),
+            ("most", max(reds)),
+        ):
+            self.assertAlmostEqual(
+                trend["columns"]["red"][key][step], expected, places=2
+            )
+        workbook = self.anyone.send(
+            "GET", "/api/lines/cell/export?format=xlsx&interval_s=1"
+        ).body
+        self.assertIn(
+            "xl/workbook.xml", zipfile.ZipFile(io.BytesIO(workbook)).namelist()
+        )
 
     def test_a_sheet_is_previewed_then_loaded_once(self) -> None:
         path = "/api/lines/cell/assays/sheet?name=lab.csv&time_zone=Europe/Oslo"
-        sheet = b"Laboratory\nTime;Ash (%)\n03/04/2026 08:00;10,5\n03/04/2026 10:00;11,25\n"
+        sheet = (
+            b"Laboratory\nTime;Ash (%)\n03/04/2026 08:00;10,5\n03/04/2026 10:00;11,25\n"
+        )
         ambiguous = self.operator.send("POST", path, sheet)
         self.assertEqual(ambiguous.status, 400)
         self.assertIn("lab.csv", ambiguous.json["error"])
 
         def assays() -> list[tuple[str, float, float, float]]:
             marks = self.anyone.get("/api/lines/cell/marks?from_s=0")
-            return [(each["name"], each["value"], each["from_s"], each["to_s"]) for each in marks["assays"]]
+            return [
+                (each["name"], each["value"], each["from_s"], each["to_s"])
+                for each in marks["assays"]
+            ]
 
-        self.assertEqual(self.operator.post(path + "&date_order=dmy&preview=1", sheet)["columns"][0]["count"], 2)
+        self.assertEqual(
+            self.operator.post(path + "&date_order=dmy&preview=1", sheet)["columns"][0][
+                "count"
+            ],
+            2,
+        )
         self.assertEqual(assays(), [])
         for _ in range(2):
             self.operator.post(path + "&date_order=dmy", sheet)
         six_utc = 1775196000  # 2026-04-03
-        expected = [("ash", 10.5, six_utc - 7200, six_utc), ("ash", 11.25, six_utc, six_utc + 7200)]
+        expected = [
+            ("ash", 10.5, six_utc - 7200, six_utc),
+            ("ash", 11.25, six_utc, six_utc + 7200),
+        ]
         self.assertEqual(assays(), expected)
 
     def test_two_states_cannot_mark_one_time(self) -> None:

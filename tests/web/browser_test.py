@@ -22,7 +22,7 @@ nodes:
 """
 LEARNING = """
 oreflow: 1
-params: {input: ""}
+params: {input: "sim:froth"}
 nodes:
   camera: {type: source.frames, uri: $input}
   colour: {type: features.colour, in: camera}
@@ -49,20 +49,40 @@ class Flows(unittest.TestCase):
         (plant.folder / "alarmed.yaml").write_text(ALARMED % MARKUP)
         (plant.folder / "learning.yaml").write_text(LEARNING)
         clips = "sim:froth?states=reagent&clips=15&frames=2&width=160&height=120"
-        plant.oreflow("train", "learning.yaml", "--input", clips, "--model", "first").check_returncode()
+        plant.oreflow(
+            "train", "learning.yaml", "--input", clips, "--model", "first"
+        ).check_returncode()
         plc_port, camera_port = free_port(), free_port()
-        ports = ["--port", str(plc_port), "--camera-port", str(camera_port), "--fps", "5"]
-        simulator = subprocess.Popen([OREFLOW, "simulate", "froth", *ports], stdout=subprocess.DEVNULL)
+        ports = [
+            "--port",
+            str(plc_port),
+            "--camera-port",
+            str(camera_port),
+            "--fps",
+            "5",
+        ]
+        simulator = subprocess.Popen(
+            [OREFLOW, "simulate", "froth", *ports], stdout=subprocess.DEVNULL
+        )
         cls.addClassCleanup(simulator.wait)
         cls.addClassCleanup(simulator.terminate)
         camera = f"http://127.0.0.1:{camera_port}/camera.mjpg"
         lines = {
             "cell": monitor() | {"graph": "alarmed.yaml"},
             MARKUP: monitor(input=CAMERA + "&light=0"),
-            "learner": {"graph": "learning.yaml", "model": "first", "params": {"input": CAMERA}},
+            "learner": {
+                "graph": "learning.yaml",
+                "model": "first",
+                "params": {"input": CAMERA},
+            },
             "loop": {
                 "graph": "froth-velocity",
-                "params": {"input": camera, "plc_port": plc_port, "output": "/dev/null", "window_s": 2},
+                "params": {
+                    "input": camera,
+                    "plc_port": plc_port,
+                    "output": "/dev/null",
+                    "window_s": 2,
+                },
             },
         }
         cls.api = plant.start(plant.write_plant(lines))
@@ -80,7 +100,9 @@ class Flows(unittest.TestCase):
 
     def visit(self, page: str = "", line: str = "") -> None:
         self.browser.open("about:blank")
-        self.browser.open(f"http://127.0.0.1:{self.plant.port}/#/{page}/{quote(line, safe='')}")
+        self.browser.open(
+            f"http://127.0.0.1:{self.plant.port}/#/{page}/{quote(line, safe='')}"
+        )
 
     def log_in(self, name: str = "olga") -> None:
         self.browser.type("dialog [name=name]", name)
@@ -96,7 +118,9 @@ class Flows(unittest.TestCase):
                 time.sleep(2)
                 self.browser.screenshot(Path(folder) / f"{name}-{size}.png")
 
-    def test_plant_shows_tiles_and_takes_an_acknowledgement_from_an_operator(self) -> None:
+    def test_plant_shows_tiles_and_takes_an_acknowledgement_from_an_operator(
+        self,
+    ) -> None:
         browser = self.browser
         self.visit()
         browser.on(".tile canvas", HAS_PIXELS % "r > 60")
@@ -112,7 +136,12 @@ class Flows(unittest.TestCase):
         browser.click(acknowledge)
         self.log_in()
         browser.sees(".alarms .seen", "acknowledged by olga")
-        self.assertEqual(self.api.get("/api/lines/cell/audit?event=acknowledge")["entries"][0]["who"], "olga")
+        self.assertEqual(
+            self.api.get("/api/lines/cell/audit?event=acknowledge")["entries"][0][
+                "who"
+            ],
+            "olga",
+        )
 
     def test_line_draws_overlays_histogram_and_trends_and_exports(self) -> None:
         browser = self.browser
@@ -128,12 +157,16 @@ class Flows(unittest.TestCase):
         browser.click("#export")
         browser.on("dialog [name=format]", "it.value = 'csv'")
         browser.click("dialog .primary")
-        files = eventually(lambda: list(browser.folder.glob("downloads/*.csv")), "the download")
+        files = eventually(
+            lambda: list(browser.folder.glob("downloads/*.csv")), "the download"
+        )
         self.assertIn("d32_px", files[0].read_text().splitlines()[0])
 
     def test_graph_shows_rates_and_a_node_s_output(self) -> None:
         self.visit("graph", "cell")
-        self.browser.on("[data-node=bubbles]", r"/\d\/s · [\d.]+ ms/.test(it.textContent)")
+        self.browser.on(
+            "[data-node=bubbles]", r"/\d\/s · [\d.]+ ms/.test(it.textContent)"
+        )
         self.browser.click("[data-node=bubbles]")
         self.browser.on(".video canvas", HAS_PIXELS % GREEN)
         self.browser.click("[data-node=motion]")
@@ -162,14 +195,23 @@ class Flows(unittest.TestCase):
         browser.click("#apply")
         self.log_in()
         browser.sees("#notice", "Saved and applied")
-        settings = {each["kind"]: each["value"] for each in self.api.get("/api/lines/cell/setup")["settings"]}
-        self.assertEqual(settings, {"polygon": corners, "scale": 75 / 150, "direction": 45})
+        settings = {
+            each["kind"]: each["value"]
+            for each in self.api.get("/api/lines/cell/setup")["settings"]
+        }
+        self.assertEqual(
+            settings, {"polygon": corners, "scale": 75 / 150, "direction": 45}
+        )
 
         def toward_lip() -> bool:
             values = self.api.get("/api/lines/cell")["values"]
             if not values.get("lip_speed_mm_s"):
                 return False
-            expected = values["speed_px_s"] / 2 * math.cos(math.radians(values["direction_deg"] - 45))
+            expected = (
+                values["speed_px_s"]
+                / 2
+                * math.cos(math.radians(values["direction_deg"] - 45))
+            )
             return abs(values["lip_speed_mm_s"] - expected) < 1e-6
 
         eventually(toward_lip)
@@ -201,7 +243,10 @@ class Flows(unittest.TestCase):
         self.check_sizes("labels")
 
         self.visit("report", "cell")
-        browser.on("iframe", f"it.contentDocument.body?.innerText.includes({json.dumps(MARKUP)})")
+        browser.on(
+            "iframe",
+            f"it.contentDocument.body?.innerText.includes({json.dumps(MARKUP)})",
+        )
         self.check_sizes("report")
 
     def test_retraining_is_compared_promoted_and_rolled_back(self) -> None:
@@ -210,8 +255,13 @@ class Flows(unittest.TestCase):
         operator = self.plant.log_in("olga")
         step_s = (time.time() - self.began_s) / 10
         for i in range(10):
-            stretch = {"from_s": self.began_s + i * step_s, "to_s": self.began_s + (i + 0.99) * step_s}
-            operator.post(line + "/labels", stretch | {"state": ("normal", "low-frother")[i % 2]})
+            stretch = {
+                "from_s": self.began_s + i * step_s,
+                "to_s": self.began_s + (i + 0.99) * step_s,
+            }
+            operator.post(
+                line + "/labels", stretch | {"state": ("normal", "low-frother")[i % 2]}
+            )
         self.visit("labels", "learner")
         browser.click("#retrain")
         self.log_in()
@@ -221,7 +271,10 @@ class Flows(unittest.TestCase):
         browser.click(".promote")
         browser.click("dialog .primary")
         browser.sees(".candidate summary", "in service")
-        self.assertEqual(sorted(self.api.get(line + "/models")["in_service"]["classes"]), ["low-frother", "normal"])
+        self.assertEqual(
+            sorted(self.api.get(line + "/models")["in_service"]["classes"]),
+            ["low-frother", "normal"],
+        )
         browser.click("#roll-back")
         browser.click("dialog .primary")
         browser.sees("#in-service", "first")
@@ -241,7 +294,10 @@ class Flows(unittest.TestCase):
         self.check_sizes("control")
         browser.click(".disarm")
         browser.sees(".guard-state", "advising")
-        self.assertEqual(self.api.get("/api/lines/loop/audit?event=disarmed")["entries"][0]["who"], "olga")
+        self.assertEqual(
+            self.api.get("/api/lines/loop/audit?event=disarmed")["entries"][0]["who"],
+            "olga",
+        )
 
     def test_without_the_server_nothing_looks_current(self) -> None:
         self.visit()
@@ -250,14 +306,19 @@ class Flows(unittest.TestCase):
         try:
             self.browser.call("Network.setBlockedURLs", urls=["*/api/*"])
             self.browser.sees("#lost", "No connection")
-            self.browser.on(".tile .reading b", "getComputedStyle(it).textDecorationLine == 'line-through'")
+            self.browser.on(
+                ".tile .reading b",
+                "getComputedStyle(it).textDecorationLine == 'line-through'",
+            )
         finally:
             self.browser.call("Network.setBlockedURLs", urls=[])
         self.browser.on("#lost", "it.hidden")
 
     def test_a_wall_screen_behind_a_proxy_logs_in_to_look(self) -> None:
         self.browser.call("Network.enable")
-        self.browser.call("Network.setExtraHTTPHeaders", headers={"X-Forwarded-For": "192.0.2.1"})
+        self.browser.call(
+            "Network.setExtraHTTPHeaders", headers={"X-Forwarded-For": "192.0.2.1"}
+        )
         self.addCleanup(self.browser.call, "Network.setExtraHTTPHeaders", headers={})
         self.visit()
         self.browser.click(".locked button")

@@ -30,19 +30,37 @@ OPTIONS = [
 class Chromium:
     def __init__(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="oreflow-chromium-"))
-        self.faults: list[str] = []  # exceptions, console errors and breaches of the content policy
+        self.faults: list[
+            str
+        ] = []  # exceptions, console errors and breaches of the content policy
         self._unread, self._last_id, self._session = b"", 0, ""
         # Its sandbox does not run as root, which CI is. It reads commands from 3 and writes to 4.
-        options = [*OPTIONS, f"--user-data-dir={self.folder}", *(["--no-sandbox"] * (os.getuid() == 0))]
+        options = [
+            *OPTIONS,
+            f"--user-data-dir={self.folder}",
+            *(["--no-sandbox"] * (os.getuid() == 0)),
+        ]
         self._process = subprocess.Popen(
-            ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", *options],
+            [
+                "sh",
+                "-c",
+                'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1',
+                "sh",
+                *options,
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
         )
-        self.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self.folder / "downloads"))
+        self.call(
+            "Browser.setDownloadBehavior",
+            behavior="allow",
+            downloadPath=str(self.folder / "downloads"),
+        )
         target = self.call("Target.createTarget", url="about:blank")["targetId"]
-        self._session = self.call("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
+        self._session = self.call(
+            "Target.attachToTarget", targetId=target, flatten=True
+        )["sessionId"]
         for domain in ("Page", "Runtime", "Log"):
             self.call(f"{domain}.enable")
         self.resize(1920, 1080)
@@ -62,7 +80,9 @@ class Chromium:
         pipe = self._process.stdout
         assert pipe
         while b"\0" not in self._unread:
-            assert select.select([pipe], [], [], PATIENCE_S)[0], "Chromium does not answer"
+            assert select.select([pipe], [], [], PATIENCE_S)[0], (
+                "Chromium does not answer"
+            )
             assert (more := pipe.read(1 << 20)), "Chromium has ended"
             self._unread += more
         text, self._unread = self._unread.split(b"\0", 1)
@@ -77,7 +97,9 @@ class Chromium:
             self.faults.append(json.dumps(params)[:800])
 
     def run(self, script: str) -> Any:
-        answer = self.call("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
+        answer = self.call(
+            "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in answer, answer["exceptionDetails"]
         return answer["result"].get("value")
 
@@ -85,28 +107,57 @@ class Chromium:
         self.call("Page.navigate", url=url)
 
     def resize(self, width: int, height: int) -> None:
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.call(
+            "Emulation.setDeviceMetricsOverride",
+            width=width,
+            height=height,
+            deviceScaleFactor=1,
+            mobile=False,
+        )
 
     def on(self, selector: str, script: str) -> Any:
         """Waits until the script, in which `it` is the element, gives something."""
-        code = f"(it => it && ({script}))(document.querySelector({json.dumps(selector)}))"
+        code = (
+            f"(it => it && ({script}))(document.querySelector({json.dumps(selector)}))"
+        )
         try:
             return eventually(lambda: self.run(code))
         except AssertionError as error:
             page = self.run("document.body.innerText")
-            raise AssertionError(f"{selector}: {script}\n{self.faults}\n{page}") from error
+            raise AssertionError(
+                f"{selector}: {script}\n{self.faults}\n{page}"
+            ) from error
 
     def sees(self, selector: str, words: str = "") -> None:
-        self.on(selector, f"it.checkVisibility() && it.textContent.includes({json.dumps(words)})")
+        self.on(
+            selector,
+            f"it.checkVisibility() && it.textContent.includes({json.dumps(words)})",
+        )
 
-    def point(self, selector: str, across: float = 0.5, down: float = 0.5) -> dict[str, float]:
+    def point(
+        self, selector: str, across: float = 0.5, down: float = 0.5
+    ) -> dict[str, float]:
         script = "!it.disabled && it.checkVisibility() && (it.scrollIntoView({block: 'nearest'}), "
         box = self.on(selector, script + "it.getBoundingClientRect().toJSON())")
-        return {"x": box["x"] + across * box["width"], "y": box["y"] + down * box["height"]}
+        return {
+            "x": box["x"] + across * box["width"],
+            "y": box["y"] + down * box["height"],
+        }
 
     def drag(self, start: dict[str, float], end: dict[str, float]) -> None:
-        for kind, point, held in (("mousePressed", start, 1), ("mouseMoved", end, 1), ("mouseReleased", end, 0)):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", buttons=held, clickCount=1, **point)
+        for kind, point, held in (
+            ("mousePressed", start, 1),
+            ("mouseMoved", end, 1),
+            ("mouseReleased", end, 0),
+        ):
+            self.call(
+                "Input.dispatchMouseEvent",
+                type=kind,
+                button="left",
+                buttons=held,
+                clickCount=1,
+                **point,
+            )
 
     def click(self, selector: str) -> None:
         point = self.point(selector)
@@ -118,8 +169,15 @@ class Chromium:
 
     def choose_file(self, selector: str, path: Path) -> None:
         self.sees(selector)
-        found = self.call("Runtime.evaluate", expression=f"document.querySelector({json.dumps(selector)})")
-        self.call("DOM.setFileInputFiles", files=[str(path)], objectId=found["result"]["objectId"])
+        found = self.call(
+            "Runtime.evaluate",
+            expression=f"document.querySelector({json.dumps(selector)})",
+        )
+        self.call(
+            "DOM.setFileInputFiles",
+            files=[str(path)],
+            objectId=found["result"]["objectId"],
+        )
 
     def screenshot(self, path: Path) -> None:
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -42,22 +42,42 @@ class Answer:
 
 
 class Client:
-    def __init__(self, port: int, headers: dict[str, str] | None = None, address: str = "127.0.0.1") -> None:
+    def __init__(
+        self,
+        port: int,
+        headers: dict[str, str] | None = None,
+        address: str = "127.0.0.1",
+    ) -> None:
         self.port, self.headers, self.address = port, headers or {}, address
         self.tls: ssl.SSLContext | None = None
 
-    def send(self, method: str, path: str, body: Any = None, headers: dict[str, str] | None = None) -> Answer:
-        options: dict[str, Any] = {"timeout": PATIENCE_S, "source_address": (self.address, 0)}
+    def send(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        headers: dict[str, str] | None = None,
+    ) -> Answer:
+        options: dict[str, Any] = {
+            "timeout": PATIENCE_S,
+            "source_address": (self.address, 0),
+        }
         connection = (
-            http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls, **options)
+            http.client.HTTPSConnection(
+                "127.0.0.1", self.port, context=self.tls, **options
+            )
             if self.tls
             else http.client.HTTPConnection("127.0.0.1", self.port, **options)
         )
-        kind = "application/json" if isinstance(body, dict) else "application/octet-stream"
+        kind = (
+            "application/json" if isinstance(body, dict) else "application/octet-stream"
+        )
         typed = {} if body is None else {"Content-Type": kind}
         try:
             content = json.dumps(body) if isinstance(body, dict) else body
-            connection.request(method, path, content, typed | self.headers | (headers or {}))
+            connection.request(
+                method, path, content, typed | self.headers | (headers or {})
+            )
             response = connection.getresponse()
             return Answer(response.status, response.headers, response.read())
         finally:
@@ -95,7 +115,9 @@ class Plant:
             timeout=PATIENCE_S * 3,
         )
 
-    def user(self, *words: str, password: str = PASSWORD) -> subprocess.CompletedProcess[str]:
+    def user(
+        self, *words: str, password: str = PASSWORD
+    ) -> subprocess.CompletedProcess[str]:
         return self.oreflow("user", *words, "--state", "state", typed=password + "\n")
 
     def add_users(self) -> None:
@@ -103,7 +125,9 @@ class Plant:
         self.user("add", "vic").check_returncode()
 
     def write_plant(self, lines: dict[str, Any]) -> str:
-        (self.folder / "plant.yaml").write_text(json.dumps({"oreflow": 1, "lines": lines}))
+        (self.folder / "plant.yaml").write_text(
+            json.dumps({"oreflow": 1, "lines": lines})
+        )
         return "plant.yaml"
 
     def start(self, *words: str) -> Client:
@@ -125,7 +149,9 @@ class Plant:
         return Client(self.port)
 
     def log_in(self, name: str) -> Client:
-        token = Client(self.port).post("/api/login", {"name": name, "password": PASSWORD})["token"]
+        token = Client(self.port).post(
+            "/api/login", {"name": name, "password": PASSWORD}
+        )["token"]
         return Client(self.port, {"Authorization": f"Bearer {token}"})
 
     def stop(self) -> int | None:
@@ -144,4 +170,7 @@ class Plant:
 
 
 def monitor(**params: Any) -> dict[str, Any]:
-    return {"graph": "monitor", "params": {"input": CAMERA, "output": "/dev/null"} | params}
+    return {
+        "graph": "monitor",
+        "params": {"input": CAMERA, "output": "/dev/null"} | params,
+    }

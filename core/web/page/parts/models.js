@@ -26,13 +26,15 @@ function comparison({scores, rival, rival_scores}) {
 
 // How the model in service, and one in shadow, have done on the marks that came after their answers.
 function recordOf(record) {
-  const kNames = {model: "In service", corrected: "With its bias taken out", last_assay: "The last assay", shadow: "In shadow"};
+  const namesFor = (task) => (task === "regression"
+    ? {model: "In service", corrected: "With its bias taken out", last_assay: "The assay before", shadow: "In shadow"}
+    : {model: "In service", last_assay: "The mark before", shadow: "In shadow"});
   return [
     record?.sheet?.error && h("p", {class: "fault"}, record.sheet.error),
-    record?.targets.map(({target, matched, drifting, scores}) => [
+    record?.targets.map(({target, task, matched, drifting, scores}) => [
       drifting && h("p", {}, badge("uncertain", "drifting"), ` Its recent answers for ${target} are worse than in training.`),
       matched > 0 && table([`${target}, in the plant`, "Score#", "Marks#"],
-        Object.entries(kNames).filter(([key]) => scores[key]).map(([key, name]) => [name, headline(scores[key]), scores[key].rows]))]),
+        Object.entries(namesFor(task)).filter(([key]) => scores[key]).map(([key, name]) => [name, headline(scores[key]), scores[key].rows]))]),
   ];
 }
 
