@@ -70,8 +70,10 @@ std::vector<std::string> remarks(const GraphVerdict& verdict) {
   for (const std::string& choice : verdict.chosen)
     if (!choice.empty()) ++choices[choice];
   for (const auto& [choice, folds] : choices)
-    items.push_back(fmt::format("{} of {} chose <code>{}</code>", folds,
-                                counted(verdict.chosen.size(), "fold"), escaped(choice)));
+    items.push_back(verdict.chosen.size() == 1
+                        ? fmt::format("The search chose <code>{}</code>", escaped(choice))
+                        : fmt::format("{} of {} chose <code>{}</code>", folds,
+                                      counted(verdict.chosen.size(), "fold"), escaped(choice)));
   return items;
 }
 

@@ -99,11 +99,13 @@ class HistoryArchive : public core::Archive {
     using Kind = TableColumn::Kind;
     const std::vector<history::Assay> assays =
         stored_assays(history_, *table_reader(environment_.registry), options.interval_s);
-    const std::vector<history::Label> marks = history_.labels();
+    const std::vector<history::Label> marks =
+        options.task == Task::regression ? std::vector<history::Label>() : history_.labels();
     Table table{.lines = core::all_rows(assays.size() + marks.size())};
     if (table.lines.empty())
-      throw std::runtime_error(fmt::format(
-          "the history of '{}' has no assays and no marked stretches: add some, or give --labels", line_));
+      throw std::runtime_error(
+          fmt::format("the history of '{}' has no assays{}: add some, or give --labels", line_,
+                      options.task == Task::regression ? "" : " and no marked stretches"));
     const auto column = [&](const std::string& name, Kind kind) -> TableColumn& {
       const auto found = std::ranges::find(table.columns, name, &TableColumn::name);
       if (found != table.columns.end()) return *found;
@@ -122,8 +124,10 @@ class HistoryArchive : public core::Archive {
     }
     // People mark what they see, so a marked stretch is given the lag that will be taken off it. The marks
     // answer to whatever name the classes are asked for by.
-    const bool renamed = options.task == Task::classification && !options.target.empty() &&
-                         std::ranges::count(table.columns, options.target, &TableColumn::name) == 0;
+    const bool renamed =
+        !options.target.empty() &&
+        (options.task || assays.empty() || !core::usual_target({options.target}, "").empty()) &&
+        std::ranges::count(table.columns, options.target, &TableColumn::name) == 0;
     for (const history::Label& mark : marks) {
       column(renamed ? options.target : "state", Kind::text).texts[row] = mark.state;
       end_row(mark.period, options.lag_s.value_or(0));

@@ -96,13 +96,11 @@ void TargetTrack::update(history::History& history, const std::vector<history::A
   checks.erase(checks.begin(), checks.end() - static_cast<long>(std::min(checks.size(), kMostChecks)));
 
   for (Check& check : checks) {
-    const auto known = std::ranges::find_if(checks_, [&](const Check& old) {
-      return old.from_s == check.from_s && old.to_s == check.to_s && old.model &&
-             (old.shadow || shadow_ == nullptr);
-    });
-    check.model = known != checks_.end() ? known->model : said(history, series_, seen(check));
-    if (shadow_ != nullptr)
-      check.shadow = known != checks_.end() ? known->shadow : said(history, *shadow_, seen(check));
+    const auto known = std::ranges::find_if(
+        checks_, [&](const Check& old) { return old.from_s == check.from_s && old.to_s == check.to_s; });
+    if (known != checks_.end()) std::tie(check.model, check.shadow) = std::pair(known->model, known->shadow);
+    if (!check.model) check.model = said(history, series_, seen(check));
+    if (!check.shadow && shadow_ != nullptr) check.shadow = said(history, *shadow_, seen(check));
   }
   standing_ = follow(checks, policy_);
   checks_ = std::move(checks);

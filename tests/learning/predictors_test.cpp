@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "learning/model.hpp"
 #include "support/program.hpp"
 
 namespace oreflow::testing {
@@ -108,6 +109,15 @@ learn: {target: line, hold_out: "5:3", screen: 1.5})");
   json screened = scores("one.yaml");
   EXPECT_EQ(screened["screened"], json::array({1}));
   EXPECT_NEAR(screened["mae"], 300.0 / 30, 0.01);
+}
+
+TEST_F(Predictors, AChangedAlgorithmMakesEveryScoredRowUncertain) {
+  succeed("oreflow train many.yaml --model model");
+  EXPECT_EQ(scores("many.yaml --model model")["uncertain_rows"], 0);
+  core::Model model = core::load_model(folder_ / "model");
+  --model.nodes.at("ripple").version;
+  core::save_model(model, folder_ / "model");
+  EXPECT_EQ(scores("many.yaml --model model")["uncertain_rows"], 160);
 }
 
 TEST_F(Predictors, FaultsAreNamed) {

@@ -97,6 +97,8 @@ TEST_F(Recorded, LearnsClassesFromMarkedStretches) {
   EXPECT_EQ(scores["rows"], 12 * 30);
   EXPECT_GT(scores["accuracy"], 0.8);
   EXPECT_THAT(scores["method"], HasSubstr("by clip"));
+  EXPECT_EQ(learn("eval ash.yaml --set model.type=classify.lda --target class")["rows"], 12 * 30);
+  EXPECT_EQ(learn("eval ash.yaml")["target"], "ash");
 }
 
 TEST_F(Recorded, KeepsUpWithACorrectedSheet) {
