@@ -56,18 +56,25 @@ class Fold:
     def __init__(self, rows: Array, first: int, end: int) -> None:
         training = np.vstack([rows[: max(first - 1, 0)], rows[end + 1 :]])
         mean, deviation = training.mean(axis=0), training.std(axis=0)
-        training, test = (training - mean) / deviation, (rows[first:end] - mean) / deviation
+        training, test = (
+            (training - mean) / deviation,
+            (rows[first:end] - mean) / deviation,
+        )
         self.x, self.y = training[:, :-1].copy(), training[:, -1].copy()
         self.test_x, self.test_y = test[:, :-1].copy(), test[:, -1].copy()
         self.unit = float(deviation[-1])
 
     def errors(self, c: float, gamma: float) -> Array:
-        said = SVR(C=c, gamma=gamma, epsilon=0.1).fit(self.x, self.y).predict(self.test_x)
+        said = (
+            SVR(C=c, gamma=gamma, epsilon=0.1).fit(self.x, self.y).predict(self.test_x)
+        )
         return np.asarray((said - self.test_y) * self.unit)
 
 
 def rmse(folds: list[Fold], setting: tuple[float, ...]) -> float:
-    return float(np.sqrt(np.mean(np.concatenate([fold.errors(*setting) for fold in folds]) ** 2)))
+    return float(
+        np.sqrt(np.mean(np.concatenate([fold.errors(*setting) for fold in folds]) ** 2))
+    )
 
 
 def setting_at(position: Array) -> tuple[float, ...]:
@@ -81,8 +88,9 @@ class Flock:
     def __init__(self, cost: Callable[[Array], float], seed: int) -> None:
         self.cost = cost
         self.uniform: Callable[[], float] = np.random.RandomState(seed).random_sample
-        self.best, self.least = np.zeros(2), math.inf
-        self.birds = [(math.inf, np.zeros(2))] * BIRDS
+        self.best: Array = np.zeros(2)
+        self.least = math.inf
+        self.birds: list[tuple[float, Array]] = [(math.inf, np.zeros(2))] * BIRDS
         self.move({i: REACH * (2 * self.pair(self.uniform) - 1) for i in range(BIRDS)})
 
     def normal(self) -> float:
@@ -105,22 +113,30 @@ class Flock:
     def produce(self, rank: int, safe: bool) -> Array:
         position = self.birds[rank][1]
         if safe:
-            return position * math.exp(-(rank + 1) / ((1 - self.uniform()) * ITERATIONS))
+            return position * math.exp(
+                -(rank + 1) / ((1 - self.uniform()) * ITERATIONS)
+            )
         return position + self.normal()
 
     def join(self, rank: int, worst: Array) -> Array:
         position = self.birds[rank][1]
         if rank >= (PRODUCERS + BIRDS + 1) // 2:
-            return np.asarray(self.normal() * np.exp((worst - position) / (rank + 1) ** 2))
+            return np.asarray(
+                self.normal() * np.exp((worst - position) / (rank + 1) ** 2)
+            )
         signs = np.where(self.pair(self.uniform) < 0.5, -1, 1)
         return self.best + float(np.mean(np.abs(position - self.best) * signs))
 
     def flee(self, rank: int, worst_cost: float, worst: Array) -> Array:
         cost, position = self.birds[rank]
         if cost > self.least:
-            return np.asarray(self.best + self.pair(self.normal) * np.abs(position - self.best))
+            return np.asarray(
+                self.best + self.pair(self.normal) * np.abs(position - self.best)
+            )
         k = 2 * self.uniform() - 1
-        return np.asarray(position - k * np.abs(position - worst) / (worst_cost - cost + 1e-50))
+        return np.asarray(
+            position - k * np.abs(position - worst) / (worst_cost - cost + 1e-50)
+        )
 
     def fly(self) -> None:
         self.birds.sort(key=lambda bird: bird[0])
@@ -160,10 +176,21 @@ def in_oreflow(program: str, rows: Array, seed: int) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "search.yaml").write_text(GRAPH)
         header = "a,b,c,d,e,y"
-        np.savetxt(Path(folder, "rows.csv"), rows, "%.5f", ",", header=header, comments="")
-        command = [program, "eval", "search.yaml", "--json", "--threads=1", f"--set=seed={seed}"]
+        np.savetxt(
+            Path(folder, "rows.csv"), rows, "%.5f", ",", header=header, comments=""
+        )
+        command = [
+            program,
+            "eval",
+            "search.yaml",
+            "--json",
+            "--threads=1",
+            f"--set=seed={seed}",
+        ]
         before = spent()
-        output = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
+        output = subprocess.run(
+            command, cwd=folder, capture_output=True, check=True
+        ).stdout
         cpu_s = spent() - before
     search = json.loads(output)["searches"]["sparrow"]
     return [cpu_s, search["evaluations"], search["curve"][-1], search["rmse"]]
@@ -173,7 +200,9 @@ def main() -> None:
     program = str(Path(sys.argv[1]).resolve())
     seeds = range(int(sys.argv[2]) if len(sys.argv) > 2 else 4)
     sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
-    ours = np.mean([in_oreflow(program, make_rows(seed), seed) for seed in seeds], axis=0)
+    ours = np.mean(
+        [in_oreflow(program, make_rows(seed), seed) for seed in seeds], axis=0
+    )
     peers = np.mean([in_python(make_rows(seed), seed) for seed in seeds], axis=0)
     print(f"mean of {len(seeds)} seeds   CPU s  settings  inner RMSE  test RMSE")
     for name, row in (("oreflow", ours), ("scikit-learn", peers)):
