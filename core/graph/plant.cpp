@@ -19,11 +19,12 @@ void check_claims(const Plant& plant, bool together, Environment& environment, E
         const auto added = writers.emplace(canonical_path(claim.path), line.name + "/" + node.name);
         environment.claimed.insert(added.first->first);
         if (added.second) continue;
+        const std::string hint =
+            node.is_actuator() ? "" : fmt::format(", as with --set {}:output=FILE", line.name);
         errors.emplace_back(
             claim.where,
-            fmt::format("{}/{} and {} both write {}: give each its own, as with --set {}:output=FILE",
-                        line.name, node.name, added.first->second,
-                        claim.path == "-" ? "standard output" : claim.path, line.name));
+            fmt::format("{}/{} and {} both write {}: give each its own{}", line.name, node.name,
+                        added.first->second, claim.path == "-" ? "standard output" : claim.path, hint));
       }
     }
   }

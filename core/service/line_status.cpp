@@ -73,7 +73,8 @@ Json LineStatus::nodes(const LineReport& report) const {
   for (std::size_t position = 0; position < graph_.nodes.size(); ++position) {
     const GraphNode& node = graph_.nodes[position];
     Json inputs = Json::array();
-    for (std::size_t i = 0; i < node.edges.size(); ++i)
+    // An actuator's first input is the guard's own.
+    for (std::size_t i = node.is_actuator() ? 1 : 0; i < node.edges.size(); ++i)
       for (const Port port : node.edges[i])
         inputs.push_back({{"node", graph_.nodes[port.node].name},
                           {"output", graph_.output(port).name},

@@ -95,11 +95,15 @@ using Manual = ProgramTest;
 
 // Those under <!-- tested -->, each page in a folder of its own.
 TEST_F(Manual, CommandsThatNeedNoPlantRun) {
-  const std::string pages = succeed(R"(
+  const std::string pages = succeed(R"sh(
     for page in $(grep -l '^<!-- tested -->' "$SOURCE"/README.md "$SOURCE"/docs/*.md); do
-      mkdir "$(basename "$page")" sed - n '/^<!-- tested -->/,/^```$/{/^```/!{/^<!--/!p}}' "$page" |
-                                    (cd "$(basename " $page ")" && bash - ex > &2) basename "$page" done) ");
-      EXPECT_THAT(pages, AllOf(HasSubstr("README.md"), HasSubstr("graphs.md")));
+      name=${page##*/}
+      mkdir "$name"
+      sed -n '/^<!-- tested -->/,/^```$/{/^```/!{/^<!--/!p}}' "$page" >commands
+      (cd "$name" && bash -ex ../commands >&2)
+      echo "$name"
+    done)sh");
+  EXPECT_THAT(pages, AllOf(HasSubstr("README.md"), HasSubstr("graphs.md")));
 }
 
 TEST_F(Manual, NamesOnlyCommandsAndOptionsThatExist) {

@@ -38,15 +38,12 @@ TEST_F(PluginAuthor, BuildsTheExampleWithGccAndClang) {
 }
 
 TEST_F(PluginAuthor, AnInstallationNeedsNothingOfTheCheckout) {
-  succeed(kInstall + R"(
-    export LD_DEBUG=libs
-    oreflow run monitor --input 'sim:froth?frames=2' --set bubbles.type=segment.neural 2>log >table.csv
-    unset LD_DEBUG
+  succeed(kInstall + "BUILD=" BUILD_DIRECTORY R"sh(
+    LD_DEBUG=libs oreflow run monitor --input 'sim:froth?frames=2' --set bubbles.type=segment.neural 2>log >table.csv
     grep -q 'calling init: .*my prefix/.*libopenvino' log
-    test -z "$(grep -F -e "$SOURCE" -e )" BUILD_DIRECTORY R"( log; find 'my prefix' -type l)" man-- warnings -
-              l 'my prefix/share/man/man1/oreflow.1' 2 >
-          warnings > manual) ");
-      EXPECT_EQ(csv_rows(read("table.csv")).size(), 2);
+    test -z "$(grep -F -e "$SOURCE" -e "$BUILD" log; find 'my prefix' -type l)"
+    man -l 'my prefix/share/man/man1/oreflow.1' >manual)sh");
+  EXPECT_EQ(csv_rows(read("table.csv")).size(), 2);
   EXPECT_THAT(read("manual"), AllOf(HasSubstr("new-plugin"), HasSubstr("--threads N")));
 }
 
