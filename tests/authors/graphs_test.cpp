@@ -109,7 +109,7 @@ TEST_F(Manual, CommandsThatNeedNoPlantRun) {
 TEST_F(Manual, NamesOnlyCommandsAndOptionsThatExist) {
   const std::string wrong = succeed(R"sh(
     cat "$SOURCE"/README.md "$SOURCE"/docs/*.md "$SOURCE"/examples/*/README.md | sed -n '/^```sh/,/^```$/p' |
-      sed -e ':a' -e '/\\$/{N;s/\\\n//;ba}' -e 's/ #.*//' | grep -oE '(^| )oreflow [a-z][^|&;]*' >commands
+      sed -e ':a' -e '/\\$/{N;s/\\\n//;ba}' -e 's/ #.*//; s/sudo -u [a-z]*//' | grep -oE '(^| )oreflow [a-z][^|&;]*' >commands
     (($(wc -l <commands) > 40))
     while read -r _ command rest; do
       [[ $command == simulate ]] && continue
