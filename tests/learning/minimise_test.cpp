@@ -48,7 +48,8 @@ TEST_P(Searches, StayInTheBoxWhereNoPointIsOfUse) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Searches,
-                         ::testing::Values(SearchMethod::sparrow, SearchMethod::genetic, SearchMethod::swarm));
+                         ::testing::Values(SearchMethod::sparrow, SearchMethod::genetic,
+                                           SearchMethod::swarm));
 
 }  // namespace
 }  // namespace oreflow::core
