@@ -1,0 +1,2 @@
+add_library(assay INTERFACE)
+target_include_directories(assay INTERFACE ..)
