@@ -1,0 +1,1 @@
+"""DeepLab V3+ for the zones of a shaking table."""
