@@ -1,0 +1,2 @@
+oreflow_add_tests(shaking_table shaking_table_objects networks_objects tablesim)
+add_dependencies(test_shaking_table product)
