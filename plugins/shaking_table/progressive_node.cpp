@@ -64,7 +64,7 @@ struct Progressive : Node {
                            "give up a move that the armed actuator has not made by then; more than its dwell",
                            Scope::site};
 
-  Column state{this, "search_state", "measuring, moving, reached, or stalled below target and margin",
+  Column state{this, "search_state", "measuring, moving, reached, or stalled below the target",
                ColumnKind::text};
   Column settled{this, "search_value", "the latest settled mean of the column"};
 
@@ -195,7 +195,7 @@ struct Progressive : Node {
 
   std::string state_name() const {
     if (search_->phase() == Phase::reached) return "reached";
-    if (search_->phase() == Phase::stalled) return "stalled";
+    if (search_->phase() == Phase::stalled) return value_ >= *target ? "reached" : "stalled";
     return wants_move() ? "moving" : "measuring";
   }
 

@@ -101,7 +101,7 @@ TEST_F(TableLoop, PicturesAndASheetOfAssaysTrainAModel) {
   succeed(R"(oreflow run shaking-table-masks --input 'sim:table?trials=40&seed=3' --output set
              test -f set/masks/trial0039.png
              cut -d, -f3,6-12 set/truth.csv | sed '1s/source/picture/; 2,$s/,/.jpg,/' > assays.csv
-             oreflow run shaking-table-assays --output labels.csv)");
+             oreflow run table-efficiency --input assays.csv --output labels.csv)");
   const Rows labels = csv_rows(read("labels.csv"));
   const Rows truth = csv_rows(read("set/truth.csv"));
   ASSERT_EQ(labels.size(), 40);

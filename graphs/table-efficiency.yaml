@@ -1,8 +1,8 @@
 oreflow: 1
-name: shaking-table-assays
+name: table-efficiency
 help: Adds yield, recovery and efficiency to a sheet of feed, concentrate and tailings grades
 params:
-  input:  {default: "assays.csv", help: "table, .csv or .xlsx"}
+  input:  {help: "table, .csv or .xlsx"}
   output: {default: "-", help: "table, .csv or .xlsx"}
 nodes:
   rows:    {type: source.table, uri: $input}
