@@ -90,8 +90,8 @@ Scores score(const char* segmenter, bool random_site, float light, int width, in
     }
   }
   std::ranges::sort(errors);
-  const Scores scores{both[Zones::kWater] / either[Zones::kWater], both[Zones::kBelt] / either[Zones::kBelt],
-                      errors};
+  Scores scores{both[Zones::kWater] / either[Zones::kWater], both[Zones::kBelt] / either[Zones::kBelt],
+                errors};
   std::printf(
       "simulated, %s, %s site, light %.1f, width %d: IoU water %.4f, belt %.4f; theta off by %.2f (median), "
       "%.2f (95%%), %.2f (most)\n",
