@@ -9,6 +9,7 @@ namespace oreflow::web {
 namespace {
 
 constexpr std::size_t kMaxKeyColumns = 6;
+constexpr std::size_t kMaxGuessedColumns = 3;
 constexpr double kDefaultWaitS = 2;
 
 // Those that the plant file names. Else a model's answer, and those whose help calls them key values, in
@@ -29,12 +30,13 @@ std::vector<std::string> key_columns(const StatusBoard::Entry& entry) {
     if (column["kind"] == "number" && !is_answer && nodes.insert(column["node"]).second)
       firsts.push_back(name);
   }
+  const std::size_t most = declared.empty() ? kMaxGuessedColumns : kMaxKeyColumns;
   for (std::string name : declared.empty() ? firsts : declared) {
     if (const std::size_t unit = name.find("_px"); unit != std::string::npos)
       if (const std::string in_mm = std::string(name).replace(unit, 3, "_mm");
           std::ranges::count(declared, in_mm) > 0)
         name = in_mm;
-    if (std::ranges::count(answers, name) == 0 && answers.size() < kMaxKeyColumns) answers.push_back(name);
+    if (std::ranges::count(answers, name) == 0 && answers.size() < most) answers.push_back(name);
   }
   return answers;
 }

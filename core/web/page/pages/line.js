@@ -11,6 +11,7 @@ import {Trends} from "../parts/trends.js";
 import {isFrame, portsOf, Video} from "../parts/video.js";
 
 const kMaxTrends = 8;
+const kMaxInnerNodes = 8;
 
 function adviceOf(status) {
   const {values} = status;
@@ -70,6 +71,23 @@ function valueList(trends) {
   return {element, update};
 }
 
+// The histograms of nodes whose columns the line does not publish, such as those that only feed a model.
+function innerHistograms({signal, line}) {
+  const inner = {nodes: null, columns: []};
+  poll(signal, 1, async () => {
+    const outputs = await Promise.all((inner.nodes ?? []).map((node) => get(ofLine(line, "output"), {node, wait_s: 0})));
+    const histogramsOf = ({columns, quality}) => columns.filter(({name}) => name.endsWith("histogram")).map((column) => ({...column, quality}));
+    inner.columns = outputs.flatMap(histogramsOf);
+    if (outputs.length > 0) inner.nodes = outputs.filter((output) => output.frame == null || histogramsOf(output).length > 0).map(({node}) => node);
+  }, () => (inner.columns = []));
+  return (status) => {
+    const published = new Set(status.columns.filter((column) => !column.only_learned_from).map(({node}) => node));
+    const records = portsOf(status.nodes.slice(1), (output) => output.type.startsWith("oreflow.record/"));
+    inner.nodes ??= records.map(({node}) => node).filter((node) => !published.has(node)).slice(0, kMaxInnerNodes);
+    return inner.columns;
+  };
+}
+
 function pastAlarms({signal, line}) {
   const element = h("div", {class: "past-alarms"});
   poll(signal, 10, async () => {
@@ -87,6 +105,7 @@ export function show(page) {
   const overlays = overlayChoice(video);
   const trends = new Trends(signal, line);
   const values = valueList(trends);
+  const inner = innerHistograms(page);
   const [keys, advice, vectors] = [h("div", {class: "keys"}), h("div", {class: "advice"}), h("div", {class: "stack"})];
   const pictured = panel("Live picture", overlays.element, video.element);
   const advised = panel("Advice", null, advice);
@@ -107,7 +126,8 @@ export function show(page) {
     overlays.offer(status.nodes.slice(1));
     values.update(status);
     const width = Math.max(chartWidth(vectors) - 34, 300);
-    const drawn = status.columns.filter((column) => column.kind === "vector" && !column.only_learned_from && column.value?.length <= kMaxBins);
+    const drawn = [...status.columns, ...inner(status)].filter((column) => column.kind === "vector" && !column.only_learned_from && column.value?.length <= kMaxBins)
+      .filter((column, i, all) => all.findIndex(({name}) => name === column.name) === i);
     fill(vectors, drawn.map((column) => panel(titleOf(column.name), null,
       h("div", {class: status.stale ? "stale" : column.quality}, histogram(column, width, scaleOf(status))))));
   });

@@ -47,10 +47,10 @@ export function layOut(nodes) {
   for (const place of places) place.x += kMargin - left;
   const forward = edges.map((route) => `M${route[0].x},${route[0].y + kBox.height}` + route.slice(1).map((to, i) =>
     `C${route[i].x},${to.y - kGapY / 2} ${to.x},${to.y - kGapY / 2} ${to.x},${to.y}${i < route.length - 2 ? `v${kBox.height}` : ""}`).join(""));
-  const side = (name) => [boxes.get(name).x + kBox.width / 2, boxes.get(name).y + kBox.height / 2];
+  const side = (name) => [boxes.get(name).x - kBox.width / 2, boxes.get(name).y + kBox.height / 2];
   const feedback = nodes.flatMap((node) => node.inputs.filter((input) => input.feedback).map((input) => {
     const [[x1, y1], [x2, y2]] = [side(input.node), side(node.name)];
-    return `M${x1},${y1}C${x1 + kMargin},${y1} ${x2 + kMargin},${y2} ${x2},${y2}`;
+    return `M${x1},${y1}C${Math.min(x1, x2) - kMargin},${y1} ${Math.min(x1, x2) - kMargin},${y2} ${x2},${y2}`;
   }));
   return {boxes, forward, feedback, width: Math.max(...places.map((place) => place.x + place.width / 2)) + kMargin,
     height: rows.length * (kBox.height + kGapY) - kGapY + kMargin};

@@ -21,7 +21,7 @@ export class Sparkline {
   async load(line) {
     if (this.#loaded || !this.#name) return false;
     const name = this.#name;
-    const trend = await get(ofLine(line, "trend"), {columns: name, last_s: kLengthS, points: 180});
+    const trend = await get(ofLine(line, "trend"), {columns: name, last_s: kLengthS, points: 400});
     const until_s = this.#points[0]?.from_s ?? Infinity;
     const past = trend.times_s.map((from_s, i) => ({from_s, to_s: from_s + trend.step_s, value: trend.columns[name].mean[i]}));
     if (name !== this.#name) return true;
