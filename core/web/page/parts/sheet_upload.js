@@ -19,7 +19,9 @@ export function sheetForm(line, refresh) {
   ], "Read", async ({sheet, minutes, ...reading}) => {
     if (sheet.size > kMaxBytes) throw new Error("The file is past the limit of 8 MiB.");
     [file, query] = [sheet, {...reading, interval_s: minutes * 60 || null}];
-    found = await upload(file, {...query, preview: 1});
+    found = await upload(file, {...query, preview: 1}).catch((error) => {
+      throw new Error(error.message.replace("--interval", "the length of a composite"));
+    });
   });
 
   const askWhatToKeep = () => dialog(`Assays in ${file.name}`, [
