@@ -137,7 +137,7 @@ class Chromium:
     def point(
         self, selector: str, across: float = 0.5, down: float = 0.5
     ) -> dict[str, float]:
-        script = "!it.disabled && it.checkVisibility() && (it.scrollIntoView({block: 'nearest'}), "
+        script = "!it.disabled && it.checkVisibility() && (it.scrollIntoView({block: 'center'}), "
         box = self.on(selector, script + "it.getBoundingClientRect().toJSON())")
         return {
             "x": box["x"] + across * box["width"],
@@ -160,8 +160,18 @@ class Chromium:
             )
 
     def click(self, selector: str) -> None:
-        point = self.point(selector)
-        self.drag(point, point)
+        """With the mouse, and again if the live page moved the element away meanwhile."""
+
+        def lands() -> bool:
+            note = f"event => window.landed = !!event.target.closest({json.dumps(selector)})"
+            self.run(
+                f"window.landed = false; addEventListener('click', {note}, {{once: true, capture: true}})"
+            )
+            point = self.point(selector)
+            self.drag(point, point)
+            return bool(self.run("window.landed"))
+
+        eventually(lands, f"a click on {selector}")
 
     def type(self, selector: str, text: str) -> None:
         self.on(selector, "(it.focus(), it.select(), true)")

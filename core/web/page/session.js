@@ -1,6 +1,6 @@
 // Who is logged in, and actions that need an operator.
 import {get, post} from "./api.js";
-import {dialog, fill, h, hint, labelled, notify} from "./dom.js";
+import {dialog, h, hint, labelled, notify, refill} from "./dom.js";
 
 export const session = {name: null, role: null, has_users: true};
 
@@ -10,7 +10,7 @@ function show(answer) {
     show(await post("logout"));
     dispatchEvent(new Event("sessionchange"));
   };
-  fill(document.getElementById("person"), session.name
+  refill(document.getElementById("person"), session, () => session.name
     ? [h("span", {}, session.name, h("small", {}, session.role)), h("button", {id: "log-out", onclick: logOut}, "Log out")]
     : h("button", {id: "log-in", onclick: () => logIn()}, "Log in"));
 }

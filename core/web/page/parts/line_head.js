@@ -1,4 +1,4 @@
-// The top of every page about one line: its name, condition and alarms.
+// The frame of every page about one line: its name, condition and alarms.
 import {get, ofLine, poll} from "../api.js";
 import {fill, h} from "../dom.js";
 import {withUnit} from "../format.js";
@@ -22,5 +22,8 @@ export function lineHead({root, signal, line}, onStatus = () => {}) {
     if (last) show({...last, state: "unreachable", stale: true, failure: error.status ? error.message : ""});
     else fill(head, h("h1", {}, line), h("span", {class: "fault"}, error.message));
   });
-  root.prepend(head, alarms);
+  root.prepend(head);
+  // At the foot, where coming and going they move no button.
+  alarms.classList.add("at-foot");
+  root.append(alarms);
 }
