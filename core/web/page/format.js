@@ -1,9 +1,10 @@
 // Names, units, numbers and times, as people read them. A column's name ends in its unit.
 
+const kAmounts = Object.entries({mm: "mm", cm: "cm", m: "m", px: "px", deg: "°", ml: "mL", l: "L", m3: "m³", g: "g", kg: "kg", t: "t", per: ""});
+// The longest first, so that water_ml_s is not in seconds.
 const kUnits = [
-  ["mm_s", "mm/s"], ["px_s", "px/s"], ["m_s", "m/s"], ["l_min", "L/min"], ["m3_h", "m³/h"], ["t_h", "t/h"], ["g_t", "g/t"],
-  ["per_s", "/s"], ["mm2", "mm²"], ["px2", "px²"], ["mm", "mm"], ["px", "px"], ["deg", "°"], ["hz", "Hz"],
-  ["percent", "%"], ["pct", "%"], ["ms", "ms"], ["s", "s"],
+  ...kAmounts.flatMap(([suffix, unit]) => ["s", "min", "h", "t"].map((by) => [`${suffix}_${by}`, `${unit}/${by}`])),
+  ...Object.entries({mm2: "mm²", px2: "px²", mm: "mm", cm: "cm", px: "px", deg: "°", hz: "Hz", percent: "%", pct: "%", ms: "ms", s: "s"}),
 ];
 const suffixOf = (name) => kUnits.find(([suffix]) => name.endsWith("_" + suffix));
 
