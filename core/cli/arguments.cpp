@@ -98,7 +98,8 @@ core::StudyOptions study_options(const Given& given) {
   if (const auto split = given.choice("split", {"auto", "clip", "time", "blocks"}))
     study.split = static_cast<core::Split>(*split);
   for (const char* name : {"interval", "sheet", "date-order", "decimal", "time-zone", "encoding"})
-    if (given.has(name) && !given.has("labels"))
+    if (given.has(name) && !given.has("labels") &&
+        !(name == std::string_view("interval") && given.text("input").starts_with("history:")))
       throw UsageError(fmt::format(
           "--{} goes with --labels; a table given as --input takes its options through --set", name));
   return study;

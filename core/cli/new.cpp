@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 fs::path shipped_graph(const std::string& name) {
   for (const fs::path& folder : graph_folders())
-    if (const fs::path path = folder / (name + ".yaml"); fs::exists(path)) return path;
+    if (fs::path path = folder / (name + ".yaml"); fs::exists(path)) return path;
   throw UsageError(fmt::format("no shipped graph is named '{}'{}", name,
                                suggestion(name, core::shipped_graphs(graph_folders()))));
 }

@@ -16,14 +16,18 @@ struct Readers {
 // By node: each has at most one record.
 std::vector<Readers> record_readers(const Graph& graph) {
   std::vector<Readers> readers(graph.nodes.size());
-  for (const GraphNode& reader : graph.nodes) {
+  for (std::size_t position = graph.nodes.size(); position-- > 0;) {
+    const GraphNode& reader = graph.nodes[position];
+    // A model's window only averages the features, which the next model may want otherwise.
+    const bool learns =
+        reader.trainable() != nullptr || (reader.type_name == "filter.window" && readers[position].learner);
     for (std::size_t i = 0; i < reader.edges.size(); ++i) {
       if (reader.type->inputs[i].kind == InputInfo::Kind::feedback) continue;
       for (const Port port : reader.edges[i]) {
         if (graph.output(port).type.name != Record::kPortType) continue;
         readers[port.node].any = true;
         readers[port.node].sink |= !reader.type->result;
-        readers[port.node].learner |= reader.trainable() != nullptr;
+        readers[port.node].learner |= learns;
       }
     }
   }
