@@ -5,7 +5,7 @@
 
 namespace oreflow::core {
 
-// A new folder, removed with its content at the end of the scope.
+// A new folder that only this user can open, removed with its content at the end of the scope.
 class TemporaryFolder {
  public:
   TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "oreflow-XXXXXX") {
@@ -19,6 +19,7 @@ class TemporaryFolder {
   }
 
   std::filesystem::path path() const { return path_; }
+  std::string file(const std::string& name) const { return path_ + "/" + name; }
 
  private:
   std::string path_;

@@ -38,7 +38,8 @@ Arguments without_input(Arguments arguments) {
   const bool needs_one = std::ranges::any_of(arguments.names, [&](const std::string& name) {
     const core::Document document = core::load_document(name, graph_folders(), told_later);
     const Setting* declared = document.params.find("input");
-    return declared != nullptr && declared->find("default") == nullptr;
+    return declared != nullptr &&
+           (declared->find("default") == nullptr || declared->find("default")->text.empty());
   });
   if (needs_one)
     input->value.text = "history";

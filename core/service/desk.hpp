@@ -15,8 +15,8 @@ namespace oreflow::core {
 //
 // status       {name, state: starting|running|stuck|restarting|ended|failed, failure, restarts, live, pid,
 //               samples, dropped, good, uncertain, bad, rate_hz, latency_p50_s, latency_p99_s,
-//               time_s, age_s, source, origin, quality, reason (all of the latest row; null before one),
-//               columns: [{name, help, kind, node, only_learned_from, value, quality, age_s}],
+//               time_s, wall_clock, age_s, source, origin, quality, reason (all of the latest row; null
+//               before one), columns: [{name, help, kind, node, only_learned_from, value, quality, age_s}],
 //               nodes: [{name, type, inputs: [{node, output, feedback}], outputs: [{name, type, draws}],
 //                        calls, errors, worked_s, first_error}],
 //               alarms: [{name, message, since_s, acknowledged_by}]}

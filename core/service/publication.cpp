@@ -46,7 +46,8 @@ Publication::Publication(const Graph& graph) {
       const auto record = std::ranges::find(node.outputs, Record::kPortType,
                                             [](const OutputInfo& output) { return output.type.name; });
       if (record == node.outputs.end()) continue;
-      const bool shown = readers[i].sink || (!readers[i].any && record == node.outputs.begin());
+      const bool predicts = node.trainable() != nullptr && node.trainable()->predicts();
+      const bool shown = readers[i].sink || predicts || (!readers[i].any && record == node.outputs.begin());
       if (only_learned_from ? shown || !readers[i].learner : !shown) continue;
       parts_.push_back(
           {i, static_cast<std::size_t>(record - node.outputs.begin()), node.setup.output_columns.size()});

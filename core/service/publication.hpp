@@ -18,7 +18,7 @@ struct Row {
 };
 
 // The columns that a line shows to the outside: those of the records that a sink, a trainable node or nobody
-// reads. Of two columns with one name, the later gets its node's name and a dot in front.
+// reads, and predictions. Of two columns with one name, the later gets its node's name and a dot in front.
 class Publication {
  public:
   struct Column : ColumnInfo {

@@ -7,9 +7,9 @@
 #include "history/export.hpp"
 #include "history/shift_report.hpp"
 #include "learning/files.hpp"
+#include "temporary_folder.hpp"
 #include "web/period.hpp"
 #include "web/route.hpp"
-#include "web/scratch_folder.hpp"
 
 namespace oreflow::web {
 namespace {
@@ -82,7 +82,7 @@ Response exported(const Call& call) {
   const Request& request = call.request;
   const auto type = kTypes.find(request.text("format").empty() ? "csv" : request.text("format"));
   if (type == kTypes.end()) throw Refusal(400, "'format' is csv, xlsx or jsonl");
-  const ScratchFolder scratch;
+  const core::TemporaryFolder scratch;
   const history::ExportRequest wanted{
       scratch.file("export." + type->first), period_of(request, kHourS), request.list("columns"),
       request.number("interval_s"),          request.text("time_zone"),  call.room.stop.get_token()};

@@ -3,9 +3,9 @@
 
 #include "learning/files.hpp"
 #include "registry/registry.hpp"
+#include "temporary_folder.hpp"
 #include "tracking/assay_sheet.hpp"
 #include "web/route.hpp"
-#include "web/scratch_folder.hpp"
 
 namespace oreflow::web {
 namespace {
@@ -69,7 +69,7 @@ Response upload(const Call& call) {
   if (extension != ".csv" && extension != ".xlsx" && extension != ".tsv" && extension != ".txt")
     throw Refusal(400, "'name' must be that of a .csv, .tsv, .txt or .xlsx file");
   if (request.number("interval_s").value_or(1) <= 0) throw Refusal(400, "'interval_s' must be above 0");
-  const ScratchFolder scratch;
+  const core::TemporaryFolder scratch;
   const std::string path = scratch.file("sheet" + extension);
   core::replace_file(path, request.body);
   Sheet sheet;
