@@ -114,6 +114,20 @@ TEST(FrothRender, CountAndSizesAreThoseOfTheLabels) {
   }
 }
 
+TEST(FrothRender, TheWideLookHasBothPackedFrothAndFrothWithGaps) {
+  int packed = 0;
+  int loose = 0;
+  for (int clip = 0; clip < 20; ++clip) {
+    const cv::Mat labels =
+        render(model_of("look=wide&bare=0&width=200&height=150", clip).scene(), true).labels;
+    const double covered = cv::countNonZero(labels) / static_cast<double>(labels.total());
+    packed += covered > 0.98 ? 1 : 0;
+    loose += covered < 0.95 ? 1 : 0;
+  }
+  EXPECT_GE(packed, 5);
+  EXPECT_GE(loose, 2);
+}
+
 TEST(FrothRender, IsTheSameOnAnyThreadAndWithAnyVectorWidth) {
   for (int clip = 0; clip < 4; ++clip) {
     const Scene scene = model_of("look=random&size=50&width=301&height=120", clip).scene();

@@ -82,14 +82,15 @@ void draw_camera(Look& look, Random& random) {
 
 /// Wet froth: rounder bubbles, and pulp where the finest would be.
 void loosen(Froth& froth, Look& look, Random& random) {
-  froth.gaps = 1 - random.log_uniform(0.01F, 0.25F);
-  froth.flooding = random.log_uniform(0.02F, 0.3F);
-  froth.fines *= random.uniform(0, 0.6F);
+  froth.gaps = 1 - random.log_uniform(0.005F, 0.15F);
+  froth.flooding = random.log_uniform(0.01F, 0.2F);
+  froth.fines *= random.uniform(0, 0.3F);
+  froth.spread = random.uniform(0.25F, 0.7F);
   froth.squeeze = random.uniform(0.2F, 1.1F);
   froth.elongation *= random.uniform(0, 1);
   froth.alignment *= random.uniform(0, 1);
   froth.patchiness *= random.uniform(0.2F, 1);
-  look.pulp = look.coat * (random.chance(0.8F) ? random.uniform(0.15F, 0.75F) : random.uniform(1.2F, 1.8F));
+  look.pulp = look.coat * (random.chance(0.88F) ? random.uniform(0.15F, 0.75F) : random.uniform(1.2F, 1.8F));
 }
 
 /// Evenly lit bubbles, told apart by their walls and not by their shading.
@@ -156,8 +157,8 @@ void widen(Froth& froth, Look& look, Random& random) {
   const float kind = random.uniform();
   if (kind < 0.25F) strip(froth, look, random);
   if (kind > 0.68F) flatten(look, random);
-  if (random.chance(kind > 0.68F ? 0.65F : 0.12F)) {
-    froth.size_px = random.log_uniform(11, 90);
+  if (random.chance(kind > 0.68F ? 0.75F : 0.18F)) {
+    froth.size_px = random.log_uniform(11, 70);
     loosen(froth, look, random);
   }
   froth.finest_px = std::max(5.F, std::sqrt(froth.size_px) * random.log_uniform(0.9F, 2.2F));
