@@ -77,31 +77,50 @@ class OpenVinoEngine : public Engine {
  public:
   explicit OpenVinoEngine(const ov::CompiledModel& model) : model_(model) {}
 
-  std::vector<Tensor> run(std::span<const float> input) const override try {
+  std::vector<Tensor> run(std::span<const float> input) const override {
+    std::vector<Tensor> outputs;
+    infer(input, {}, [&](ov::InferRequest& request) {
+      for (std::size_t i = 0; i < model_.outputs().size(); ++i) {
+        const ov::Tensor output = request.get_output_tensor(i);
+        const float* values = output.data<const float>();
+        outputs.push_back({dimensions_of(output), {values, values + output.get_size()}});
+      }
+    });
+    return outputs;
+  }
+
+  void run(std::span<const float> input, const Dimensions& dimensions,
+           const ReadOutput& read) const override {
+    infer(input, dimensions, [&](ov::InferRequest& request) {
+      const ov::Tensor output = request.get_output_tensor(0);
+      read(dimensions_of(output), output.data<const float>());
+    });
+  }
+
+ private:
+  static Dimensions dimensions_of(const ov::Tensor& tensor) {
+    const ov::Shape& shape = tensor.get_shape();  // each call rebuilds that of a dynamic tensor
+    return {shape.begin(), shape.end()};
+  }
+
+  void infer(std::span<const float> input, const Dimensions& dimensions,
+             const std::function<void(ov::InferRequest&)>& read) const try {
     ov::InferRequest request = take_request();
     ov::Tensor tensor = request.get_input_tensor();
+    if (!dimensions.empty()) tensor.set_shape(ov::Shape(dimensions.begin(), dimensions.end()));
     if (tensor.get_size() != input.size()) throw std::logic_error("the input has the wrong size");
     std::ranges::copy(input, tensor.data<float>());
     // infer() would tie each calling thread to one stream for good, and two of TBB's many workers
     // would then queue for the same stream while another is idle. This takes any idle one.
     request.start_async();
     request.wait();
-
-    std::vector<Tensor> outputs;
-    for (std::size_t i = 0; i < model_.outputs().size(); ++i) {
-      const ov::Tensor output = request.get_output_tensor(i);
-      const float* values = output.data<const float>();
-      outputs.push_back(
-          {{output.get_shape().begin(), output.get_shape().end()}, {values, values + output.get_size()}});
-    }
+    read(request);
     const std::scoped_lock lock(mutex_);
     idle_.push_back(request);
-    return outputs;
   } catch (const ov::Exception& error) {
     throw std::runtime_error("the network failed: " + cause_of(error));
   }
 
- private:
   ov::InferRequest take_request() const {
     const std::scoped_lock lock(mutex_);
     if (idle_.empty()) return model_.create_infer_request();

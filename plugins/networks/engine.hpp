@@ -40,6 +40,11 @@ class Engine {
   virtual ~Engine() = default;
   // Every output, in the model's order. Thread-safe; each call keeps one processor busy.
   virtual std::vector<Tensor> run(std::span<const float> input) const = 0;
+
+  // For an input whose sizes were left open. Lends the first output to `read`, and does not copy it.
+  using ReadOutput = std::function<void(const Dimensions&, const float*)>;
+  virtual void run(std::span<const float> input, const Dimensions& dimensions,
+                   const ReadOutput& read) const = 0;
 };
 
 }  // namespace oreflow::networks

@@ -9,7 +9,6 @@
 #include <fstream>
 
 namespace oreflow::networks {
-namespace {
 
 std::string digest_of(const std::string& path) {
   constexpr std::uintmax_t kMaxBytes = (1ULL << 31U) - 1;  // of a protocol buffer
@@ -27,8 +26,6 @@ std::string digest_of(const std::string& path) {
           "it keeps weights in another file: save it as one, with onnx.save(onnx.load(...), ...)");
   return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
 }
-
-}  // namespace
 
 Network::Network(const std::string& path, Precision precision) : digest_(digest_of(path)) {
   engine_ = Engine::load(path, precision, [this](const Dimensions& declared, const Metadata& metadata) {

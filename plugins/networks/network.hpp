@@ -4,6 +4,9 @@
 
 namespace oreflow::networks {
 
+// Of a model file's content. Throws where the file cannot be a whole model.
+std::string digest_of(const std::string& path);
+
 // An ONNX model that takes frames.
 class Network {
  public:

@@ -11,6 +11,22 @@ namespace oreflow::networks {
 
 namespace fs = std::filesystem;
 
+std::string sharing_key(const std::string& use, const std::string& path) {
+  if (!fs::is_regular_file(path)) throw std::runtime_error("it is not a file");
+  return fmt::format("{} {} {}", use, fs::canonical(path).string(),
+                     fs::last_write_time(path).time_since_epoch().count());
+}
+
+DigestParam::DigestParam(Node* node)
+    : Param(node, "digest", "",
+            "refuse a file whose content has another digest; a trained model does so by itself") {}
+
+void DigestParam::settle(const std::string& path, const std::string& digest) {
+  if (!(*this)->empty() && **this != digest)
+    reject(fmt::format("{} is another network, with the digest {}", path, digest));
+  assign(Setting::scalar(digest, setting().where));
+}
+
 void NetworkNode::prepare(Setup& /*setup*/) {
   std::error_code error;
   if (!fs::exists(*path_, error))
@@ -18,10 +34,7 @@ void NetworkNode::prepare(Setup& /*setup*/) {
         "there is no {0}: make it with `pip install ./tools && oreflow-tools export {1} --output {0}`",
         *path_, *export_));
   try {
-    if (!fs::is_regular_file(*path_)) throw std::runtime_error("it is not a file");
-    const std::string key = fmt::format("network {} {} {}", fs::canonical(*path_).string(),
-                                        fs::last_write_time(*path_).time_since_epoch().count(), *precision_);
-    network_ = host().shared<Network>(key, [this] {
+    network_ = host().shared<Network>(sharing_key("network " + *precision_, *path_), [this] {
       return std::make_shared<Network>(*path_,
                                        *precision_ == "float32" ? Precision::float32 : Precision::fastest);
     });
@@ -29,9 +42,7 @@ void NetworkNode::prepare(Setup& /*setup*/) {
   } catch (...) {
     path_.reject(fmt::format("cannot use {}: {}", *path_, current_error()));
   }
-  if (!digest_->empty() && *digest_ != network_->digest())
-    digest_.reject(fmt::format("{} is another network, with the digest {}", *path_, network_->digest()));
-  digest_.assign(Setting::scalar(network_->digest(), digest_.setting().where));
+  digest_.settle(*path_, network_->digest());
 }
 
 void NetworkNode::start() {

@@ -7,6 +7,17 @@
 
 namespace oreflow::networks {
 
+// Names what lines may share: one version of a file, put to one use. Throws where it is no file.
+std::string sharing_key(const std::string& use, const std::string& path);
+
+// A trained model keeps this and not the path, so the file may move but not change.
+class DigestParam : public Param<std::string> {
+ public:
+  explicit DigestParam(Node* node);
+  // Rejects another digest than the one asked for, and remembers this one.
+  void settle(const std::string& path, const std::string& digest);
+};
+
 // Base of the nodes that run a network: finds the file, and shares it between lines.
 class NetworkNode : public Node {
  public:
@@ -20,10 +31,7 @@ class NetworkNode : public Node {
 
  private:
   Param<std::string> path_{this, "path", kRequired, "the ONNX model", Scope::site};
-  // A trained model keeps this and not the path, so the file may move but not change.
-  Param<std::string> digest_{
-      this, "digest", "",
-      "refuse a file whose content has another digest; a trained model does so by itself"};
+  DigestParam digest_{this};
   Choice precision_{this,
                     "precision",
                     {"fastest", "float32"},

@@ -11,9 +11,18 @@ namespace {
 
 constexpr double kWhite = 255;
 
-// `count` numbers, separated by spaces.
-std::vector<double> numbers(const Metadata& metadata, const std::string& key, int count, double fallback,
-                            double min, double max) {
+bool chooses(const Metadata& metadata, const std::string& key, const char* word, const char* fallback) {
+  const auto found = metadata.find(key);
+  if (found == metadata.end() || found->second == fallback) return false;
+  if (found->second == word) return true;
+  throw std::runtime_error(
+      fmt::format("its {} is '{}', and must be {} or {}", key, found->second, fallback, word));
+}
+
+}  // namespace
+
+std::vector<double> stated_numbers(const Metadata& metadata, const std::string& key, int count,
+                                   double fallback, double min, double max) {
   std::vector<double> values(count, fallback);
   const auto found = metadata.find(key);
   if (found == metadata.end()) return values;
@@ -25,27 +34,17 @@ std::vector<double> numbers(const Metadata& metadata, const std::string& key, in
   return values;
 }
 
-bool chooses(const Metadata& metadata, const std::string& key, const char* word, const char* fallback) {
-  const auto found = metadata.find(key);
-  if (found == metadata.end() || found->second == fallback) return false;
-  if (found->second == word) return true;
-  throw std::runtime_error(
-      fmt::format("its {} is '{}', and must be {} or {}", key, found->second, fallback, word));
-}
-
-}  // namespace
-
 Preprocessing::Preprocessing(const Dimensions& declared, const Metadata& metadata)
     : is_declared_(std::ranges::any_of(
           metadata, [](const auto& entry) { return entry.first.starts_with("oreflow."); })),
       keeps_aspect_(chooses(metadata, "oreflow.crop_mode", "center", "squash")),
-      crop_share_(numbers(metadata, "oreflow.crop_pct", 1, 1, 0.1, 1)[0]),
+      crop_share_(stated_numbers(metadata, "oreflow.crop_pct", 1, 1, 0.1, 1)[0]),
       interpolation_(chooses(metadata, "oreflow.interpolation", "bicubic", "bilinear")
                          ? Interpolation::bicubic
                          : Interpolation::bilinear) {
   read_shape(declared, metadata);
-  mean_ = numbers(metadata, "oreflow.mean", channels_, 0, 0, 1);
-  deviation_ = numbers(metadata, "oreflow.std", channels_, 1, 1e-3, 1e3);
+  mean_ = stated_numbers(metadata, "oreflow.mean", channels_, 0, 0, 1);
+  deviation_ = stated_numbers(metadata, "oreflow.std", channels_, 1, 1e-3, 1e3);
 }
 
 void Preprocessing::read_shape(const Dimensions& declared, const Metadata& metadata) {
@@ -58,7 +57,7 @@ void Preprocessing::read_shape(const Dimensions& declared, const Metadata& metad
     throw wrong_shape("expected one picture, 1xCxHxW or 1xHxWxC, with C 1 or 3");
   channels_last_ = !is_channels(1);
   channels_ = declared[channels_last_ ? 3 : 1];
-  const std::vector<double> stated = numbers(metadata, "oreflow.size", 2, kAnySize, 1, kMaxSide);
+  const std::vector<double> stated = stated_numbers(metadata, "oreflow.size", 2, kAnySize, 1, kMaxSide);
   const auto side = [&](int axis) {
     const std::int64_t fixed = declared[axis + (channels_last_ ? 1 : 2)];
     const std::int64_t pixels = fixed == kAnySize ? static_cast<std::int64_t>(stated[axis]) : fixed;

@@ -7,6 +7,10 @@
 
 namespace oreflow::networks {
 
+// `count` numbers of a model's metadata, separated by spaces. Throws where they are wrong.
+std::vector<double> stated_numbers(const Metadata& metadata, const std::string& key, int count,
+                                   double fallback, double min, double max);
+
 // How a frame becomes a network's input, as the model's metadata says (see docs/networks.md).
 class Preprocessing {
  public:
