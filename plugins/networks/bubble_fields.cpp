@@ -45,6 +45,7 @@ struct Basin {
   int parent = 0;
   int summit = 0;
   int area_px = 0;
+  float merge_ratio = 0;
 };
 
 // Fills `ids`, which starts as zeros. Basin 0 is what is not froth.
@@ -84,15 +85,16 @@ int root_of(std::vector<Basin>& basins, int id) {
   return id;
 }
 
-// Highest saddles first, so that a foothill joins the bubble that it leans on.
-void merge_basins(const cv::Mat1b& heights, const cv::Mat1i& ids, double merge_ratio,
-                  std::vector<Basin>& basins) {
-  const auto ratio = static_cast<float>(merge_ratio);
-  const auto is_shallow = [&](int saddle, int a, int b) {
-    return static_cast<float>(saddle) >=
-           ratio * static_cast<float>(std::min(basins[a].summit, basins[b].summit));
-  };
-  std::vector<std::vector<std::pair<int, int>>> passes(BubbleFields::kTop + 1);  // by height
+bool is_shallow(int saddle, const Basin& a, const Basin& b) {
+  return static_cast<float>(saddle) >=
+         std::max(a.merge_ratio, b.merge_ratio) * static_cast<float>(std::min(a.summit, b.summit));
+}
+
+// The pairs of basins that may be one bubble, by the height at which they touch.
+using Passes = std::vector<std::vector<std::pair<int, int>>>;
+
+Passes find_passes(const cv::Mat1b& heights, const cv::Mat1i& ids, const std::vector<Basin>& basins) {
+  Passes passes(BubbleFields::kTop + 1);
   const int stride = ids.cols + 2;
   const std::uint8_t* height = heights[0];
   const int* id = ids[0];
@@ -100,46 +102,54 @@ void merge_basins(const cv::Mat1b& heights, const cv::Mat1i& ids, double merge_r
     if (((id[at] ^ id[at + 1]) | (id[at] ^ id[at + stride])) == 0) continue;
     for (const int next : {at + 1, at + stride}) {
       const int saddle = id[at] == id[next] ? 0 : std::min(height[at], height[next]);
-      if (is_shallow(saddle, id[at], id[next]) && saddle > 0) passes[saddle].emplace_back(id[at], id[next]);
+      if (is_shallow(saddle, basins[id[at]], basins[id[next]]) && saddle > 0)
+        passes[saddle].emplace_back(id[at], id[next]);
     }
   }
+  return passes;
+}
+
+// Highest saddles first, so that a foothill joins the bubble that it leans on. Each parent is then a root.
+std::vector<Basin> merged(std::vector<Basin> basins, const Passes& passes) {
   for (int saddle = BubbleFields::kTop; saddle > 0; --saddle) {
     for (const auto& pass : passes[saddle]) {
       const int a = root_of(basins, pass.first);
       const int b = root_of(basins, pass.second);
-      if (a == b || !is_shallow(saddle, a, b)) continue;
+      if (a == b || !is_shallow(saddle, basins[a], basins[b])) continue;
       basins[b].parent = a;
       basins[a].summit = std::max(basins[a].summit, basins[b].summit);
       basins[a].area_px += basins[b].area_px;
     }
   }
+  for (int id = 1; id < std::ssize(basins); ++id) basins[id].parent = root_of(basins, id);
+  return basins;
 }
 
 // Where the picture is a blur, basins join into one wide patch whose directions have no common aim.
-// `roots` are by basin. A sample of the pixels is enough to tell.
+// A sample of the pixels is enough to tell.
 std::vector<bool> find_aimless(const BubbleFields& fields, const cv::Mat1i& ids,
-                               const std::vector<int>& roots, double least_inward) {
+                               const std::vector<Basin>& basins, double least_inward) {
   constexpr int kStep = 4;
   constexpr int kLeastSamples = 256;
   const auto for_each_sample = [&](const auto& visit) {
     for (int y = 0; y < ids.rows; y += kStep)
-      for (int x = 0; x < ids.cols; x += kStep) visit(roots[ids(y, x)], cv::Point(x, y));
+      for (int x = 0; x < ids.cols; x += kStep) visit(basins[ids(y, x)].parent, cv::Point(x, y));
   };
-  std::vector<int> samples(roots.size());
-  std::vector<cv::Point2d> places(roots.size());
+  std::vector<int> samples(basins.size());
+  std::vector<cv::Point2d> places(basins.size());
   for_each_sample([&](int root, cv::Point at) {
     ++samples[root];
     places[root] += cv::Point2d(at);
   });
-  std::vector<double> inward(roots.size());
+  std::vector<double> inward(basins.size());
   for_each_sample([&](int root, cv::Point at) {
-    if (samples[root] < kLeastSamples) return;
+    if (root == 0 || samples[root] < kLeastSamples) return;
     const cv::Point2d to_centre = places[root] / samples[root] - cv::Point2d(at);
     inward[root] +=
         to_centre.dot(cv::Point2d(fields.right(at), fields.down(at))) / std::max(1.0, cv::norm(to_centre));
   });
-  std::vector<bool> aimless(roots.size());
-  for (std::size_t root = 0; root < roots.size(); ++root)
+  std::vector<bool> aimless(basins.size());
+  for (std::size_t root = 0; root < basins.size(); ++root)
     aimless[root] =
         samples[root] >= kLeastSamples && inward[root] < least_inward * BubbleFields::kUnit * samples[root];
   return aimless;
@@ -154,23 +164,29 @@ BubbleFields::BubbleFields(cv::Size size)
 
 Labelling decode(const BubbleFields& fields, const Decoding& decoding) {
   Labelling found{plane_with_margin<int>(fields.height.size()), {0}};
-  std::vector<Basin> basins = find_basins(fields, found.labels);
-  merge_basins(fields.height, found.labels, decoding.merge_ratio, basins);
-
-  std::vector<int> roots(basins.size());
-  for (int id = 1; id < std::ssize(basins); ++id) roots[id] = root_of(basins, id);
-  const std::vector<bool> aimless = find_aimless(fields, found.labels, roots, decoding.least_inward);
+  std::vector<Basin> apart = find_basins(fields, found.labels);
+  for (Basin& basin : apart) basin.merge_ratio = static_cast<float>(decoding.merge_ratio);
+  const Passes passes = find_passes(fields.height, found.labels, apart);
+  std::vector<Basin> basins = merged(apart, passes);
+  // An aimless patch is several bubbles: join its basins again, across ever shallower valleys.
+  for (int round = 0; round < 2; ++round) {
+    const std::vector<bool> aimless = find_aimless(fields, found.labels, basins, decoding.least_inward);
+    if (std::count(aimless.begin() + 1, aimless.end(), true) == 0) break;
+    for (int id = 1; id < std::ssize(basins); ++id)
+      if (aimless[basins[id].parent]) apart[id].merge_ratio = (1 + apart[id].merge_ratio) / 2;
+    basins = merged(apart, passes);
+  }
 
   std::vector<int> labels(basins.size());
   for (int id = 1; id < std::ssize(basins); ++id) {
     const Basin& basin = basins[id];
-    if (roots[id] != id || aimless[id] || basin.area_px < decoding.least_area_px ||
-        basin.summit < decoding.least_height * BubbleFields::kTop)
+    if (basin.parent != id || basin.area_px > decoding.most_area_px ||
+        basin.area_px < decoding.least_area_px || basin.summit < decoding.least_height * BubbleFields::kTop)
       continue;
     found.areas_px.push_back(basin.area_px);
     labels[id] = found.count();
   }
-  for (int id = 1; id < std::ssize(basins); ++id) labels[id] = labels[roots[id]];
+  for (int id = 1; id < std::ssize(basins); ++id) labels[id] = labels[basins[id].parent];
   for (int y = 0; y < found.labels.rows; ++y) {
     int* row = found.labels[y];
     std::transform(row, row + found.labels.cols, row, [&](int id) { return labels[id]; });

@@ -1,6 +1,7 @@
 // What a segmenter's network says of each pixel, and the bubbles that follow from it.
 #pragma once
 
+#include <climits>
 #include <opencv2/core/mat.hpp>
 
 namespace oreflow::networks {
@@ -23,6 +24,7 @@ struct Decoding {
   double least_height = 0;  // of a summit, from 0 to 1
   int least_area_px = 0;
   double least_inward = 0;  // of a large bubble: how well its directions point to its centre, from 0 to 1
+  int most_area_px = INT_MAX;
 };
 
 struct Labelling {

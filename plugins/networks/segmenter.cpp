@@ -196,8 +196,12 @@ BubbleFields Segmenter::fields_of(const cv::Mat1b& gray, const cv::Mat1b& mask, 
 }
 
 Bubbles Segmenter::segment(const Frame& frame, std::optional<int> views) const {
-  const Labelling found = decode(
-      fields_of(frame.gray(), frame.mask(), views.value_or(affordable_views(frame.size()))), decoding_);
+  // What fills the view shows too little wall to be a bubble. It is pulp.
+  constexpr double kLargestShare = 0.75;
+  Decoding decoding = decoding_;
+  decoding.most_area_px = static_cast<int>(kLargestShare * frame.area());
+  const Labelling found =
+      decode(fields_of(frame.gray(), frame.mask(), views.value_or(affordable_views(frame.size()))), decoding);
   if (found.count() > UINT16_MAX)
     throw std::runtime_error(
         fmt::format("the frame has {} bubbles, and the limit is {}", found.count(), UINT16_MAX));

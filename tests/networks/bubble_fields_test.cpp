@@ -62,12 +62,15 @@ TEST(Decoding, DropsCrumbsAndDoubtfulBubbles) {
   const Labelling found = decode(fields, kDecoding);
   EXPECT_EQ(found.count(), 1);
   EXPECT_EQ(found.labels(15, 75), 1);
+  networks::Decoding cramped = kDecoding;
+  cramped.most_area_px = found.areas_px[1] - 1;
+  EXPECT_EQ(decode(fields, cramped).count(), 0);
 }
 
-TEST(Decoding, DropsAWidePatchThatPointsToNoCentre) {
+TEST(Decoding, SplitsAWidePatchThatPointsToNoCentre) {
   BubbleFields fields({400, 90});
   for (int x = 45; x < 360; x += 15) add_bubble(fields, {x, 45}, 40);
-  EXPECT_EQ(decode(fields, kDecoding).count(), 0);
+  EXPECT_EQ(decode(fields, kDecoding).count(), 21);
   EXPECT_EQ(decode(fields, {.merge_ratio = 0.75, .least_inward = 0}).count(), 1);
 }
 

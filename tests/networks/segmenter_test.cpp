@@ -225,6 +225,13 @@ TEST_F(Neural, NeitherThePortholeNorItsHoodIsABubble) {
   }
 }
 
+TEST_F(Neural, CoversPaleCompressedFroth) {
+  SKIP_WITHOUT_SHARED_DATA();
+  const Clip clip = read_clip(shared_data("video/low-contrast.avi"), 141);
+  for (std::size_t i = 0; i < clip.size(); i += 20)
+    EXPECT_GT(cv::countNonZero(segment(clip[i]).labels), 0.9 * clip[i].total()) << i;
+}
+
 TEST_F(Neural, RealSizesFollowTheScaleAndNotTheLight) {
   SKIP_WITHOUT_SHARED_DATA();
   for (const Clip& clip : real_clips()) {
