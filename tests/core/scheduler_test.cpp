@@ -111,7 +111,7 @@ TEST_F(Sharing, AHungLineGivesUpItsWorkersAndCanRecover) {
     const std::size_t before = rows_of("other");
     ASSERT_TRUE(eventually([&] { return rows_of("other") > before + 200; }));
     EXPECT_EQ(rows_of("hung"), 0);
-    EXPECT_EQ(run_->line(0).stuck_node(), "a");
+    EXPECT_EQ(run_->line(0).longest_call().node, "a");
     release();
     EXPECT_TRUE(eventually([] { return rows_of("hung") == 50; }));
   }
