@@ -22,7 +22,7 @@ struct Pending {
   bool follows_damage;
 };
 
-struct Frames : Source<Pending> {
+struct Frames : Source<Pending>, Divisible {
   Param<std::string> uri{this, "uri", kRequired, "picture, video, folder, camera or simulator", Scope::site};
   Param<std::optional<double>> fps{
       this,
@@ -76,11 +76,18 @@ struct Frames : Source<Pending> {
       uri.reject(current_error());
     }
     if (description.live) setup.add_trait(kLive);
+    if (uri->starts_with("sim:")) setup.add_trait("simulated");
     for (ColumnInfo& column : description.truth_columns) setup.add_column(std::move(column));
   }
 
   void start() override { info_ = reader_->open(); }
   SourceInfo info() const override { return info_; }
+
+  std::string input_path() const override { return files() != nullptr ? files()->input_path() : ""; }
+  std::vector<Part> parts() override { return files()->parts(); }
+  Part read_only(const std::string& input, const std::string& name) override {
+    return files()->read_only(input, name);
+  }
 
   std::optional<Capture<Pending>> read(const std::stop_token& stop) override {
     std::optional<Capture<MakeShot>> capture = reader_->read(stop);
@@ -104,6 +111,8 @@ struct Frames : Source<Pending> {
   }
 
  private:
+  PathReader* files() const { return dynamic_cast<PathReader*>(reader_.get()); }
+
   std::unique_ptr<FrameReader> choose_reader(const std::string& address) {
     const PathReader::Options files{*fps, *bit_depth, TimeZone(time_zone)};
     const bool paced = PacedReader::is_asked_for(address);
@@ -143,7 +152,7 @@ struct Frames : Source<Pending> {
   std::unique_ptr<FrameReader> reader_;
   DecodingReader* decoder_ = nullptr;  // the reader, where it is one
   SourceInfo info_;
-  GapFinder gaps_;
+  imageio::GapFinder gaps_;
 };
 
 OREFLOW_NODE(Frames, "source.frames", "Frames from a picture, a video, a folder, a camera or a simulator");

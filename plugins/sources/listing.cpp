@@ -63,7 +63,8 @@ std::optional<fs::path> output_around(fs::path resolved, Host& host) {
 
 class Walk {
  public:
-  Walk(Listing& listing, Host& host) : listing_(listing), host_(host) {}
+  Walk(Listing& listing, Host& host, bool descends = true)
+      : listing_(listing), host_(host), descends_(descends) {}
 
   // Throws where the folder cannot be listed.
   void enter(const std::string& folder) {
@@ -79,7 +80,7 @@ class Walk {
     open_.push_back(resolved);
     for (const Entry& entry : entries) {
       if (entry.medium == Medium::video) listing_.clips.push_back({folder, {entry.file}, true});
-      if (entry.medium == Medium::none) try_to_enter(folder + entry.file.name + "/");
+      if (entry.medium == Medium::none && descends_) try_to_enter(folder + entry.file.name + "/");
     }
     open_.pop_back();
   }
@@ -130,6 +131,7 @@ class Walk {
 
   Listing& listing_;
   Host& host_;
+  bool descends_;
   std::vector<std::string> open_;  // the resolved folders that lead to the current one
   std::unordered_map<std::string, bool> in_output_;
 };
@@ -181,6 +183,21 @@ Listing list_input(const fs::path& input, Host& host) try {
   return listing;
 } catch (const fs::filesystem_error& error) {
   refuse(input, error.code().message());
+}
+
+Listing list_clip(const fs::path& input, const std::string& name, Host& host) try {
+  if (name.starts_with('/') || ("/" + name).find("/../") != std::string::npos)
+    refuse(name, "it does not lie below the input");
+  Listing listing{input};
+  if (fs::is_directory(input))
+    Walk(listing, host, false).enter(name == "./" ? "" : name.substr(0, name.rfind('/') + 1));
+  else
+    listing = list_input(input, host);
+  std::erase_if(listing.clips, [&](const Clip& clip) { return clip.name() != name; });
+  if (listing.clips.empty()) refuse(input / name, "there is no such clip");
+  return listing;
+} catch (const fs::filesystem_error& error) {
+  refuse(input / name, error.code().message());
 }
 
 }  // namespace oreflow::sources

@@ -18,6 +18,9 @@ struct Clip {
   std::string folder;  // below the listing's root: empty, or ending in "/"
   std::vector<File> files;
   bool is_video = false;
+
+  // A video's path, or the folder of stills with its closing "/".
+  std::string name() const { return is_video ? folder + files[0].name : folder.empty() ? "./" : folder; }
 };
 
 struct Listing {
@@ -28,5 +31,7 @@ struct Listing {
 // In reading order: a folder's own stills, then its videos and sub-folders. What the run itself
 // writes is left out. Throws where there is nothing to read.
 Listing list_input(const std::filesystem::path& input, Host& host);
+// Only the clip of that name, for which only its own folder is read.
+Listing list_clip(const std::filesystem::path& input, const std::string& name, Host& host);
 
 }  // namespace oreflow::sources

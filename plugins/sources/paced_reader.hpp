@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gap_finder.hpp"
+#include "imageio/gap_finder.hpp"
 #include "path_reader.hpp"
 #include "wall_clock.hpp"
 
@@ -26,7 +26,7 @@ class PacedReader : public DecodingReader {
   std::optional<PathReader> files_;
   std::optional<double> fps_;
   std::optional<int> loops_;
-  GapFinder gaps_;
+  imageio::GapFinder gaps_;
   WallClock clock_;
   std::optional<double> recorded_s_;  // of the frame before
   std::optional<double> due_s_;       // steady time

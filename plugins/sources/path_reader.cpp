@@ -22,6 +22,18 @@ MakeShot shot_of(const std::string& source, MakePicture picture) {
   };
 }
 
+Divisible::Part part_of(const Clip& clip, const std::filesystem::path& root) {
+  Divisible::Part part{clip.name()};
+  for (const Clip::File& file : clip.files) {
+    const std::filesystem::path path = root / clip.folder / file.name;
+    std::error_code unreadable;  // which makes a bad sample
+    part.content += fmt::format("{}/{}/", file.name, std::filesystem::file_size(path, unreadable));
+    part.version +=
+        fmt::format("{}/", std::filesystem::last_write_time(path, unreadable).time_since_epoch().count());
+  }
+  return part;
+}
+
 }  // namespace
 
 FrameReader::Description PathReader::configure(const std::string& uri, Host& host) {
@@ -32,10 +44,25 @@ FrameReader::Description PathReader::configure(const std::string& uri, Host& hos
   return {};
 }
 
+std::vector<Divisible::Part> PathReader::parts() {
+  const Listing listing = list_input(input_, *host_);
+  std::vector<Divisible::Part> parts;
+  parts.reserve(listing.clips.size());
+  for (const Clip& clip : listing.clips) parts.push_back(part_of(clip, listing.root));
+  return parts;
+}
+
+Divisible::Part PathReader::read_only(const std::string& input, const std::string& name) {
+  listing_ = list_clip(input, name, *host_);
+  reads_part_ = true;
+  return part_of(listing_.clips[0], listing_.root);
+}
+
 SourceInfo PathReader::open() {
-  listing_ = list_input(input_, *host_);
+  if (!reads_part_) listing_ = list_input(input_, *host_);
   const bool has_video = std::ranges::any_of(listing_.clips, &Clip::is_video);
-  return {.total = count_frames(), .read_ahead = has_video ? kVideoFramesAhead : kPathsAhead};
+  return {.total = reads_part_ ? std::nullopt : count_frames(),
+          .read_ahead = has_video ? kVideoFramesAhead : kPathsAhead};
 }
 
 std::optional<std::uint64_t> PathReader::count_frames() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <oreflow/divisible.hpp>
+
 #include "decoding_reader.hpp"
 #include "imageio/services.hpp"
 #include "listing.hpp"
@@ -24,6 +26,11 @@ class PathReader : public DecodingReader {
   std::optional<Capture<MakeShot>> read(const std::stop_token& stop) override;
   bool follows_damage() const override { return follows_damage_; }
 
+  // As those of Divisible.
+  const std::string& input_path() const { return input_; }
+  std::vector<Divisible::Part> parts();
+  Divisible::Part read_only(const std::string& input, const std::string& name);
+
   // After the end: begins again, with the same files.
   void rewind() {
     clip_ = 0;
@@ -47,6 +54,7 @@ class PathReader : public DecodingReader {
   std::size_t position_ = 0;  // in the clip
   std::optional<double> video_start_s_;
   bool rewound_ = false;
+  bool reads_part_ = false;
   bool timed_by_name_ = false;
   bool follows_damage_ = false;
   std::unique_ptr<imageio::VideoReader> video_;

@@ -5,7 +5,7 @@
 #include <oreflow/sample.hpp>
 #include <utility>
 
-namespace oreflow::sources {
+namespace oreflow::imageio {
 
 // Finds where time runs backwards or leaves a gap.
 class GapFinder {
@@ -29,4 +29,4 @@ class GapFinder {
   double interval_s_ = INFINITY;
 };
 
-}  // namespace oreflow::sources
+}  // namespace oreflow::imageio
