@@ -6,13 +6,14 @@
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "utc_time.hpp"
 
 namespace oreflow::messages {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
 
 constexpr std::array<std::string_view, 4> kOrigins{"replayed", "live", "late", "simulated"};
 constexpr std::array<std::string_view, 3> kQualities{"good", "uncertain", "bad"};
@@ -57,26 +58,76 @@ std::uint64_t count_in(const Json& message, const std::string& key) {
   return message[key].get<std::uint64_t>();
 }
 
-std::pair<ColumnKind, Cell> cell_of(const Json& value) {
-  if (value.is_string()) return {ColumnKind::text, value.get<std::string>()};
-  if (!value.is_array()) return {ColumnKind::number, value.is_null() ? Cell() : value.get<double>()};
-  std::vector<double> numbers;
-  numbers.reserve(value.size());
-  for (const Json& number : value) numbers.push_back(number.is_null() ? NAN : number.get<double>());
-  return {ColumnKind::vector, std::move(numbers)};
-}
+// Puts the values straight into the record, since building a document of them takes most of the time.
+class Parser final : public nlohmann::json_sax<Json> {
+ public:
+  explicit Parser(RecordMessage& read) : read_(read) {}
 
-// An ordered object is searched and copied as it grows, so its size and depth need limits.
-Json parse(std::string_view text) {
-  if (text.size() > kMaxRecordBytes) throw std::runtime_error("it is larger than 1 MiB");
-  std::size_t keys = 0;
-  return Json::parse(text, [&](int depth, Json::parse_event_t event, Json& /*parsed*/) {
-    if (depth > kMaxDepth) throw std::runtime_error("it is nested too deeply");
-    if (event == Json::parse_event_t::key && ++keys > kMaxKeys)
-      throw std::runtime_error("it has too many keys");
+  Json head = Json::object();  // what lies at the top, with lists and objects emptied
+
+  bool null() override { return scalar(nullptr); }
+  bool boolean(bool value) override { return scalar(value); }
+  bool number_integer(std::int64_t value) override { return scalar(value); }
+  bool number_unsigned(std::uint64_t value) override { return scalar(value); }
+  bool number_float(double value, const std::string& /*text*/) override { return scalar(value); }
+  bool string(std::string& value) override { return scalar(value); }
+  bool binary(Json::binary_t& /*value*/) override { return false; }
+  bool start_object(std::size_t /*size*/) override { return enter(Json::value_t::object); }
+  bool start_array(std::size_t /*size*/) override { return enter(Json::value_t::array); }
+  bool end_object() override { return leave(); }
+  bool end_array() override { return leave(); }
+  bool key(std::string& name) override {
+    if (++keys_ > kMaxKeys) throw std::runtime_error("it has too many keys");
+    key_ = name;
     return true;
-  });
-}
+  }
+  bool parse_error(std::size_t position, const std::string& /*token*/,
+                   const Json::exception& /*error*/) override {
+    throw std::runtime_error(fmt::format("it is no JSON at byte {}", position));
+  }
+
+ private:
+  void add(ColumnKind kind, Cell cell) {
+    read_.values.set(read_.columns.size(), std::move(cell));
+    read_.columns.push_back({key_, "", kind});
+  }
+
+  bool scalar(const Json& value) {
+    if (depth_ == 1) head[key_] = value;
+    if (!in_values_) return true;
+    if (depth_ == 2 && value.is_string()) {
+      add(ColumnKind::text, value.get<std::string>());
+    } else if (const double number = value.is_null() ? NAN : value.get<double>(); depth_ == 2) {
+      add(ColumnKind::number, number);
+    } else {
+      numbers_.push_back(number);
+    }
+    return true;
+  }
+
+  bool enter(Json::value_t kind) {
+    if (depth_ == kMaxDepth) throw std::runtime_error("it is nested too deeply");
+    if (in_values_ && (depth_ > 2 || kind != Json::value_t::array))
+      throw std::runtime_error("a value is no number, text or list of numbers");
+    if (depth_++ != 1) return true;
+    head[key_] = Json(kind);
+    in_values_ = key_ == "values" && kind == Json::value_t::object;
+    return true;
+  }
+
+  bool leave() {
+    if (--depth_ == 2 && in_values_) add(ColumnKind::vector, std::exchange(numbers_, {}));
+    if (depth_ == 1) in_values_ = false;
+    return true;
+  }
+
+  RecordMessage& read_;
+  std::string key_;
+  std::vector<double> numbers_;
+  std::size_t keys_ = 0;
+  int depth_ = 0;
+  bool in_values_ = false;
+};
 
 }  // namespace
 
@@ -104,9 +155,14 @@ std::string RecordWriter::operator()(const Sample& sample, const Verdict& verdic
 }
 
 RecordMessage read_record(std::string_view text) try {
-  const Json message = parse(text);
+  if (text.size() > kMaxRecordBytes) throw std::runtime_error("it is larger than 1 MiB");
+  RecordMessage read;
+  Parser parser(read);
+  Json::sax_parse(text, &parser);
+  const Json& message = parser.head;
   if (message.at("format") != kFormat) throw std::runtime_error(fmt::format("its format is not {}", kFormat));
-  RecordMessage read{.line = message.at("line").get<std::string>()};
+  if (!message.at("values").is_object()) throw std::runtime_error("its values have no names");
+  read.line = message.at("line").get<std::string>();
   read.sample.sequence = count_in(message, "frame");
   read.sample.clip = count_in(message, "clip");
   if (!message.at("time_s").is_null()) read.sample.time_s = message["time_s"].get<double>();
@@ -114,11 +170,6 @@ RecordMessage read_record(std::string_view text) try {
   read.sample.source = message.at("source").get<std::string>();
   read.sample.origin = named<Origin>(kOrigins, message, "origin");
   read.verdict = {named<Quality>(kQualities, message, "quality"), message.at("reason").get<std::string>()};
-  for (const auto& [name, value] : message.at("values").get_ref<const Json::object_t&>()) {
-    auto [kind, cell] = cell_of(value);
-    read.values.set(read.columns.size(), std::move(cell));
-    read.columns.push_back({name, "", kind});
-  }
   return read;
 } catch (const std::exception& error) {
   throw std::runtime_error(std::string("not a record message: ") + error.what());
