@@ -3,6 +3,8 @@
 
 #include <sstream>
 
+#include "batch/job.hpp"
+#include "cli/cluster.hpp"
 #include "cli/supervise.hpp"
 #include "learning/files.hpp"
 #include "learning/judge.hpp"
@@ -117,11 +119,20 @@ void check_report(const std::string& report) {
   core::check_writable_folder(fs::absolute(report).parent_path());
 }
 
-core::Measurer::Drive supervision(Console& console) {
-  return [&console](core::Run& run) {
+auto supervision(Console& console) {
+  return [&console](core::Running& run) {
     if (const Ending ending = supervise(run, console); ending != Ending::complete)
       throw std::runtime_error(ending == Ending::interrupted ? "interrupted: nothing was learned"
                                                              : "the data could not be measured");
+  };
+}
+
+core::Measurer::Spread on_workers(const Arguments& arguments, Installation& installation) {
+  return [connect = connector(arguments, installation), &installation](
+             core::Graph& graph, const batch::Names& outputs, batch::Assembler::Observer observer) {
+    batch::Job job(graph, installation.environment, {connect, "", outputs, std::move(observer)});
+    supervision(installation.console)(job);
+    return job.reports()[0];
   };
 }
 
@@ -131,6 +142,7 @@ core::Study study_of(const Arguments& arguments, Installation& installation, con
   core::StudyOptions options = arguments.study;
   options.input = input_of(plans[0]);
   if (model != nullptr) label_as_in_training(*model, options, installation.console);
+  if (arguments.given.has("nats")) options.spread = on_workers(arguments, installation);
   if (line) use_history(*line, installation, options);
   return {std::move(plans), options, installation.environment, supervision(installation.console)};
 }
@@ -154,6 +166,11 @@ ExitStatus refit(const Arguments& arguments, Console& console) {
   recipe.model = fs::absolute(arguments.model);
   recipe.report = arguments.report.empty() ? "" : fs::absolute(arguments.report).string();
   recipe.json = arguments.json;
+  // The workers of that time may be gone.
+  const auto names_servers = [](const auto& option) { return option.first.starts_with("nats"); };
+  std::erase_if(recipe.given.values, names_servers);
+  std::ranges::copy_if(arguments.given.values, std::inserter(recipe.given.values, recipe.given.values.end()),
+                       names_servers);
   recipe.study.threads = arguments.threads;
   std::error_code error;
   if (fs::current_path(model.directory, error); error)
@@ -197,6 +214,7 @@ bool scores_segmenters(const Arguments& arguments, core::Registry& registry) {
 }
 
 ExitStatus rank_segmenters(Arguments arguments, Installation& installation) {
+  if (arguments.given.has("nats")) throw UsageError("segmenters are scored on one machine: leave out --nats");
   std::string labels = arguments.study.labels.table;
   if (arguments.given.has("input")) {
     const core::LabelledFrames found = core::labelled_frames(arguments.given.text("input"));
@@ -240,14 +258,15 @@ const Registered kTrain({.name = "train",
                          .operands = "GRAPH",
                          .help = "score a graph on labelled data, then fit it and save the model",
                          .shared_options = kLearningOptions,
-                         .options = {kSearch, {"refit", nullptr, "trains --model again from its own recipe"}},
+                         .options = with_cluster_options(
+                             {kSearch, {"refit", nullptr, "trains --model again from its own recipe"}}),
                          .run = train_command});
 const Registered kEval(
     {.name = "eval",
      .operands = "GRAPH...",
      .help = "rank graphs by cross-validation, score a saved model, or score segmenters against label images",
      .shared_options = kLearningOptions,
-     .options = {kSearch},
+     .options = with_cluster_options({kSearch}),
      .run = eval_command});
 
 }  // namespace

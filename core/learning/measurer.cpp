@@ -32,6 +32,25 @@ void add_lookback(const Graph& graph, const LineReport& report, Measured& measur
   }
 }
 
+Measured measure_elsewhere(Graph& graph, const std::set<std::string>& taps, const Measurer::Spread& spread) {
+  Measured measured;
+  std::vector<std::pair<Port, Track*>> tracks;
+  for (const std::string& address : taps) {
+    const Port port = graph.find_port(Setting::scalar(address));
+    tracks.emplace_back(port, &(measured.tracks[address] = {graph.nodes[port.node].setup.output_columns}));
+  }
+  const LineReport report = spread(graph, taps, [&](const Slot& slot) {
+    measured.samples.push_back(slot.sample);
+    for (const auto& [port, track] : tracks) {
+      const Step& step = slot.steps[port.node];
+      track->readings.push_back(
+          {std::static_pointer_cast<const Record>(step.outputs[port.output]), step.verdict});
+    }
+  });
+  add_lookback(graph, report, measured);
+  return measured;
+}
+
 }  // namespace
 
 std::set<std::string> measured_inputs(const Candidate& candidate, const std::vector<std::size_t>& learners) {
@@ -78,6 +97,7 @@ Plant recording_plant(const Document& document, Environment& environment) {
 Measured Measurer::run(const Candidate& candidate, const std::set<std::string>& taps) {
   Plant plant =
       recording_plant(part_of(candidate.document, candidate.graph, candidate.measuring), environment_);
+  if (spread_) return measure_elsewhere(plant.lines[0], taps, spread_);
   const Graph& graph = plant.lines[0];
   Measured measured;
   Run run(plant, threads_);

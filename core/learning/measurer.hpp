@@ -16,8 +16,13 @@ class Measurer {
   // Starts a run and sees it to its end. Throws if it fails or is interrupted.
   using Drive = std::function<void(Run&)>;
 
-  Measurer(Environment& environment, int threads, Drive drive)
-      : environment_(environment), threads_(threads), drive_(std::move(drive)) {}
+  // In place of a run, on other machines: shows each sample with these outputs, in order. Throws as Drive
+  // does.
+  using Spread =
+      std::function<LineReport(Graph&, const std::set<std::string>&, std::function<void(const Slot&)>)>;
+
+  Measurer(Environment& environment, int threads, Drive drive, Spread spread = {})
+      : environment_(environment), threads_(threads), drive_(std::move(drive)), spread_(std::move(spread)) {}
 
   // Gives the records of these outputs, as they were measured at another time.
   using Recall = std::function<Measured(const Candidate&, const std::set<std::string>&)>;
@@ -36,6 +41,7 @@ class Measurer {
   Environment& environment_;
   int threads_ = 1;
   Drive drive_;
+  Spread spread_;
   Recall recall_;
   std::map<std::string, std::string> contents_;  // digests, by path
   std::map<std::string, std::shared_ptr<const Measured>> measured_;

@@ -90,7 +90,7 @@ void shift_by_lag(const std::vector<Sample>& samples, double lag_s, Matches& mat
 Study::Study(std::vector<Plan> all_plans, const StudyOptions& given, Environment& shared,
              Measurer::Drive drive)
     : Study(std::move(all_plans), given, shared,
-            std::make_shared<Measurer>(shared, given.threads, std::move(drive)), shared.log) {}
+            std::make_shared<Measurer>(shared, given.threads, std::move(drive), given.spread), shared.log) {}
 
 Study::Study(std::vector<Plan> all_plans, StudyOptions given, Environment& shared,
              std::shared_ptr<Measurer> measuring, Log messages)

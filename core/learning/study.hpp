@@ -16,6 +16,7 @@ struct StudyOptions {
   std::optional<int> folds;
   int threads = 1;
   std::shared_ptr<Archive> archive;  // if set, it is the data, and no graph is run
+  Measurer::Spread spread;           // if set, it does the measuring
   bool needs_every_target = true;    // otherwise a further target without labels is passed over
 };
 

@@ -1,0 +1,1 @@
+oreflow_add_part(batch oreflow_service)
