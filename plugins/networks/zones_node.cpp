@@ -1,13 +1,12 @@
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <opencv2/imgproc.hpp>
 #include <oreflow/errors.hpp>
 #include <oreflow/installation.hpp>
 #include <oreflow/node.hpp>
 #include <oreflow/zones.hpp>
 
-#include "network.hpp"
+#include "network_node.hpp"
 
 namespace oreflow::networks {
 namespace {
@@ -32,12 +31,9 @@ class DeepLab : public Node {
   void prepare(Setup& /*setup*/) override {
     const std::string path = path_->empty() ? shipped_file("models/belt.onnx") : *path_;
     try {
-      if (!std::filesystem::is_regular_file(path)) throw std::runtime_error("it is not a file");
-      const std::string key = fmt::format("zones {} {}", std::filesystem::canonical(path).string(),
-                                          std::filesystem::last_write_time(path).time_since_epoch().count());
       // In bfloat16, the features would differ between a plant's machines.
-      network_ =
-          host().shared<Network>(key, [&] { return std::make_shared<Network>(path, Precision::float32); });
+      network_ = host().shared<Network>(sharing_key("zones", path),
+                                        [&] { return std::make_shared<Network>(path, Precision::float32); });
       const Dimensions& shape = network_->outputs()[0];
       if (shape.size() != 4 || shape[0] != 1 || shape[1] != Zones::kCount || shape[2] < 1 || shape[3] < 1)
         throw std::runtime_error(
@@ -45,9 +41,7 @@ class DeepLab : public Node {
     } catch (...) {
       path_.reject(fmt::format("cannot use {}: {}", path, current_error()));
     }
-    if (!digest_->empty() && *digest_ != network_->digest())
-      digest_.reject(fmt::format("{} is another network, with the digest {}", path, network_->digest()));
-    digest_.assign(Setting::scalar(network_->digest(), digest_.setting().where));
+    digest_.settle(path, network_->digest());
   }
 
   Zones operator()(const Frame& frame) const {
@@ -62,9 +56,7 @@ class DeepLab : public Node {
   Param<std::string> path_{this, "path", "",
                            "an ONNX model from `oreflow-tools train-deeplab`; empty for the shipped one",
                            Scope::site};
-  Param<std::string> digest_{
-      this, "digest", "",
-      "refuse a file whose content has another digest; a trained model does so by itself"};
+  DigestParam digest_{this};
   std::shared_ptr<const Network> network_;
 };
 
