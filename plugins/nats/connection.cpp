@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kReplicas = 3;
 constexpr double kDayS = 86'400;
-constexpr std::int64_t kAnswerMs = Connection::kAnswerS * 1000;
+constexpr std::int64_t kConnectMs = 2000;
 
 // The library's own words, without the place in its source that it puts first.
 std::string cause_of(natsStatus status) {
@@ -66,7 +66,8 @@ Message Inbox::next(double patience_s) {
   return Message(status == NATS_OK ? message : nullptr);
 }
 
-Connection::Connection(const QueueAccess& access) : url_(access.url) {
+Connection::Connection(const QueueAccess& access, double answer_s)
+    : url_(access.url), answer_ms_(static_cast<std::int64_t>(answer_s * 1000)) {
   for (const std::string& file :
        {access.credentials_file, access.ca_file, access.certificate_file, access.key_file})
     if (!file.empty() && ::access(file.c_str(), R_OK) != 0) throw system_failure(file);
@@ -80,7 +81,7 @@ Connection::Connection(const QueueAccess& access) : url_(access.url) {
   set_login(access, options, [this](natsStatus status) { check(status); });
   natsOptions_SetName(options, "oreflow");
   natsOptions_SetSendAsap(options, true);
-  natsOptions_SetTimeout(options, kAnswerMs);
+  natsOptions_SetTimeout(options, kConnectMs);
   // A server that is frozen or cut off is left after three silent seconds.
   natsOptions_SetPingInterval(options, 1000);
   natsOptions_SetMaxPingsOut(options, 2);
@@ -123,7 +124,7 @@ std::uint64_t Connection::breaks() {
 jsCtx* Connection::jetstream() {
   natsConnection* connection = connected();
   if (!jetstream_) {
-    jsOptions options{.Wait = kAnswerMs};
+    jsOptions options{.Wait = answer_ms_};
     jsCtx* context = nullptr;
     check(natsConnection_JetStream(&context, connection, &options));
     jetstream_.reset(context);
@@ -145,7 +146,7 @@ Inbox Connection::listen(std::string subject) {
   return Inbox(subscription);
 }
 
-Connection::StreamInfo Connection::create(const Stream& stream) {
+Connection::StreamInfo Connection::create(const StreamSpec& stream) {
   const std::string subjects = stream.subject(">");
   const char* subject = subjects.c_str();
   const std::string description = "oreflow format 1, " + unique_name();
@@ -172,7 +173,7 @@ Connection::StreamInfo Connection::create(const Stream& stream) {
   return StreamInfo(info);
 }
 
-const std::string& Connection::ensure(const Stream& stream) {
+const std::string& Connection::ensure(const StreamSpec& stream) {
   if (const auto known = identities_.find(stream.name); known != identities_.end()) return known->second;
   jsStreamInfo* found = nullptr;
   jsErrCode code{};
@@ -186,7 +187,7 @@ const std::string& Connection::ensure(const Stream& stream) {
   return identities_[stream.name] = info->Config->Description != nullptr ? info->Config->Description : "";
 }
 
-std::uint64_t Connection::store(const Stream& stream, const std::string& below, std::string_view body,
+std::uint64_t Connection::store(const StreamSpec& stream, const std::string& below, std::string_view body,
                                 jsPubOptions options, const std::string& run) {
   ensure(stream);
   natsMsg* made = nullptr;
@@ -199,7 +200,7 @@ std::uint64_t Connection::store(const Stream& stream, const std::string& below, 
   return Owned<jsPubAck, jsPubAck_Destroy>(answer)->Sequence;
 }
 
-Message Connection::last(const Stream& stream, const std::string& below) {
+Message Connection::last(const StreamSpec& stream, const std::string& below) {
   ensure(stream);
   natsMsg* message = nullptr;
   const natsStatus status =
@@ -208,7 +209,7 @@ Message Connection::last(const Stream& stream, const std::string& below) {
   return Message(message);
 }
 
-void Connection::purge(const Stream& stream, const std::string& below) {
+void Connection::purge(const StreamSpec& stream, const std::string& below) {
   ensure(stream);
   const std::string subject = stream.subject(below);
   jsOptions options{};
@@ -216,14 +217,14 @@ void Connection::purge(const Stream& stream, const std::string& below) {
   check(js_PurgeStream(jetstream(), stream.name, &options, nullptr));
 }
 
-std::string Connection::add_consumer(const Stream& stream, jsConsumerConfig& config) {
+std::string Connection::add_consumer(const StreamSpec& stream, jsConsumerConfig& config) {
   ensure(stream);
   jsConsumerInfo* info = nullptr;
   check(js_AddConsumer(&info, jetstream(), stream.name, &config, nullptr, nullptr));
   return Owned<jsConsumerInfo, jsConsumerInfo_Destroy>(info)->Name;
 }
 
-void Connection::delete_consumer(const Stream& stream, const std::string& name) {
+void Connection::delete_consumer(const StreamSpec& stream, const std::string& name) {
   const natsStatus status = js_DeleteConsumer(jetstream(), stream.name, name.c_str(), nullptr, nullptr);
   if (status != NATS_NOT_FOUND) check(status);
 }

@@ -46,7 +46,7 @@ class Connection {
   static constexpr double kAnswerS = 2;
 
   // Throws where a secret or file cannot be read.
-  explicit Connection(const QueueAccess& access);
+  explicit Connection(const QueueAccess& access, double answer_s = kAnswerS);
 
   natsConnection* connected();
   // Rises whenever messages on their way may have been lost.
@@ -58,28 +58,29 @@ class Connection {
   Inbox listen(std::string subject = "");
 
   // Makes the stream unless it is there, and gives what tells it from an earlier one of its name.
-  const std::string& ensure(const Stream& stream);
+  const std::string& ensure(const StreamSpec& stream);
   // Makes `ensure` ask again.
   void forget_streams() { identities_.clear(); }
   // Returns once a majority of the servers have the message, with its sequence number.
-  std::uint64_t store(const Stream& stream, const std::string& below, std::string_view body,
+  std::uint64_t store(const StreamSpec& stream, const std::string& below, std::string_view body,
                       jsPubOptions options = {}, const std::string& run = "");
   // Null where there is none.
-  Message last(const Stream& stream, const std::string& below);
-  void purge(const Stream& stream, const std::string& below);
+  Message last(const StreamSpec& stream, const std::string& below);
+  void purge(const StreamSpec& stream, const std::string& below);
 
   // Gives its name.
-  std::string add_consumer(const Stream& stream, jsConsumerConfig& config);
-  void delete_consumer(const Stream& stream, const std::string& name);
+  std::string add_consumer(const StreamSpec& stream, jsConsumerConfig& config);
+  void delete_consumer(const StreamSpec& stream, const std::string& name);
 
  private:
   using StreamInfo = Owned<jsStreamInfo, jsStreamInfo_Destroy>;
 
   jsCtx* jetstream();
-  StreamInfo create(const Stream& stream);
+  StreamInfo create(const StreamSpec& stream);
   void check(natsStatus status);
 
   std::string url_;
+  std::int64_t answer_ms_;  // for a request
   Owned<natsOptions, natsOptions_Destroy> options_;
   Owned<natsConnection, natsConnection_Destroy> connection_;
   Owned<jsCtx, jsCtx_Destroy> jetstream_;

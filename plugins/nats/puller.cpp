@@ -24,7 +24,7 @@ Delivery delivery_of(Message message) {
 
 }  // namespace
 
-Puller::Puller(Connection& connection, const Stream& stream, const std::string& consumer, int batch)
+Puller::Puller(Connection& connection, const StreamSpec& stream, const std::string& consumer, int batch)
     : connection_(connection),
       subject_(fmt::format("$JS.API.CONSUMER.MSG.NEXT.{}.{}", stream.name, consumer)),
       batch_(batch),

@@ -17,7 +17,7 @@ class Puller {
  public:
   static constexpr double kRequestS = 1;
 
-  Puller(Connection& connection, const Stream& stream, const std::string& consumer, int batch);
+  Puller(Connection& connection, const StreamSpec& stream, const std::string& consumer, int batch);
 
   std::optional<Delivery> next(double patience_s);
   bool is_asking() const { return awaited_ > 0; }
@@ -36,7 +36,8 @@ class Puller {
 // A call that has thrown may be repeated.
 class Follower {
  public:
-  Follower(Connection& connection, const Stream& stream, const std::string& below, std::uint64_t first = 1)
+  Follower(Connection& connection, const StreamSpec& stream, const std::string& below,
+           std::uint64_t first = 1)
       : connection_(connection), stream_(stream), subject_(stream.subject(below)), next_(first) {}
 
   std::optional<Delivery> next(double patience_s);
@@ -45,7 +46,7 @@ class Follower {
   void attach();
 
   Connection& connection_;
-  Stream stream_;
+  StreamSpec stream_;
   std::string subject_;
   std::uint64_t next_;
   std::uint64_t delivered_ = 0;

@@ -15,7 +15,8 @@ constexpr std::size_t kMostJoined = 500;
 constexpr std::size_t kJoinedBytes = 256 << 10;
 constexpr std::size_t kHeaderBytes = 256;
 constexpr double kLiveFlushS = 1;
-constexpr double kRecordingPatienceS = 3;
+constexpr double kFirstContactS = 3;
+constexpr double kElectionS = 15;
 
 }  // namespace
 
@@ -27,11 +28,11 @@ Sender::Sender(Host& host, Options options)
       progress_s_(steady_time_s()),
       thread_([this](const std::stop_token& stop) { keep_sending(stop); }) {}
 
-Sender::~Sender() { wait_until_below(1, options_.live ? kLiveFlushS : kRecordingPatienceS); }
+Sender::~Sender() { wait_until_below(1); }
 
 void Sender::send(std::string payload) {
   if (payload.size() > kMaxBytes) throw std::runtime_error("the message would be larger than 1 MB");
-  if (!options_.live) wait_until_below(options_.joins ? 4 * kMostJoined : 8, kRecordingPatienceS);
+  if (!options_.live) wait_until_below(options_.joins ? 4 * kMostJoined : 8);
   outbox_.add(run_, std::move(payload));
   const std::scoped_lock lock(mutex_);
   if (std::exchange(idle_, false)) {
@@ -40,11 +41,13 @@ void Sender::send(std::string payload) {
   }
 }
 
-void Sender::wait_until_below(std::uint64_t count, double patience_s) {
+void Sender::wait_until_below(std::uint64_t count) {
   const double called_s = steady_time_s();
   std::unique_lock lock(mutex_);
   while (outbox_.size() >= count) {
-    const double left_s = (options_.live ? called_s : progress_s_) + patience_s - steady_time_s();
+    const double until_s =
+        options_.live ? called_s + kLiveFlushS : progress_s_ + (reached_ ? kElectionS : kFirstContactS);
+    const double left_s = until_s - steady_time_s();
     if (left_s <= 0) return;
     changed_.wait_for(lock, std::chrono::duration<double>(left_s));
   }
@@ -52,8 +55,9 @@ void Sender::wait_until_below(std::uint64_t count, double patience_s) {
 
 // False if nothing waits. An item's topic is the run that made it.
 bool Sender::send_oldest() {
-  connection_.ensure(options_.stream);
   const std::size_t room = connection_.max_payload() - kHeaderBytes;
+  reached_ = true;
+  connection_.ensure(options_.stream);
   std::vector<spool::Outbox::Item> items = outbox_.read(0, options_.joins ? kMostJoined : 1);
   if (items.empty()) return false;
   std::string body;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 
 #include "connection.hpp"
@@ -16,7 +17,7 @@ class Sender {
 
   struct Options {
     QueueAccess access;
-    Stream stream;
+    StreamSpec stream;
     std::string below;
     std::uint64_t buffer_bytes = 0;
     bool live = false;
@@ -33,7 +34,7 @@ class Sender {
  private:
   void keep_sending(const std::stop_token& stop);
   bool send_oldest();
-  void wait_until_below(std::uint64_t count, double patience_s);
+  void wait_until_below(std::uint64_t count);
 
   Host& host_;
   const Options options_;
@@ -43,6 +44,7 @@ class Sender {
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
+  std::atomic<bool> reached_ = false;  // a server, ever
   bool idle_ = false;
   double progress_s_;  // when the servers last took something, or had nothing to take
   std::jthread thread_;

@@ -30,7 +30,7 @@ class Sink : public Node {
   void finish(bool /*succeeded*/) override { sender_.reset(); }
 
  protected:
-  void prepare_for(const Stream& stream, bool joins, Setup& setup) {
+  void prepare_for(const StreamSpec& stream, bool joins, Setup& setup) {
     options_ = {access.read(),          stream,
                 access.subject_level(), static_cast<std::uint64_t>(*buffer_mb * 1e6),
                 setup.has_trait(kLive), joins};

@@ -19,7 +19,7 @@ constexpr double kMaxClockLeadS = 5;
 
 }  // namespace
 
-void StreamSource::prepare_for(const Stream& stream, std::size_t read_ahead, Setup& setup) {
+void StreamSource::prepare_for(const StreamSpec& stream, std::size_t read_ahead, Setup& setup) {
   access_ = access.read();
   stream_ = stream;
   below_ = access.subject_level();

@@ -34,7 +34,7 @@ class StreamSource : public Source<Received> {
   void finish(bool succeeded) override;
 
  protected:
-  void prepare_for(const Stream& stream, std::size_t read_ahead, Setup& setup);
+  void prepare_for(const StreamSpec& stream, std::size_t read_ahead, Setup& setup);
   // Takes one sample off the front of the message. Throws where it is malformed.
   virtual messages::RecordMessage take(std::string_view& rest, Received& received) = 0;
   // From operator(), which must see the samples in order.
@@ -47,7 +47,7 @@ class StreamSource : public Source<Received> {
   void attend();
 
   QueueAccess access_;
-  Stream stream_{};
+  StreamSpec stream_{};
   std::string below_;
   std::size_t read_ahead_ = 0;
   std::string bookmark_path_;

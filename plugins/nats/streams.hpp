@@ -6,7 +6,7 @@
 
 namespace oreflow::nats {
 
-struct Stream {
+struct StreamSpec {
   const char* name;
   const char* root;  // of its subjects
   int days;
@@ -19,11 +19,11 @@ struct Stream {
 inline constexpr int kStreamMb = 1000;
 
 // Apart, so that frames never push records out.
-inline constexpr Stream kRecords{"OREFLOW_RECORDS", "oreflow.records", 7, kStreamMb * 1'000'000LL};
-inline constexpr Stream kFrames{"OREFLOW_FRAMES", "oreflow.frames", 7, kStreamMb * 1'000'000LL};
-inline constexpr Stream kTasks{"OREFLOW_TASKS", "oreflow.tasks", 30};
-inline constexpr Stream kResults{"OREFLOW_RESULTS", "oreflow.results", 30};
-inline constexpr Stream kLeases{"OREFLOW_LEASES", "oreflow.leases", 0, -1, true};
+inline constexpr StreamSpec kRecords{"OREFLOW_RECORDS", "oreflow.records", 7, kStreamMb * 1'000'000LL};
+inline constexpr StreamSpec kFrames{"OREFLOW_FRAMES", "oreflow.frames", 7, kStreamMb * 1'000'000LL};
+inline constexpr StreamSpec kTasks{"OREFLOW_TASKS", "oreflow.tasks", 30};
+inline constexpr StreamSpec kResults{"OREFLOW_RESULTS", "oreflow.results", 30};
+inline constexpr StreamSpec kLeases{"OREFLOW_LEASES", "oreflow.leases", 0, -1, true};
 
 // Names the run of the line that sent a message of records or a frame.
 inline constexpr const char* kRunHeader = "Oreflow-Run";

@@ -55,7 +55,7 @@ class ClusterTest : public ProgramTest {
   void mend_link() const { kill(-link_->pid(), SIGCONT); }
 
   // Tries until the servers take it.
-  void store(const nats::Stream& stream, const std::string& below, const std::string& body,
+  void store(const nats::StreamSpec& stream, const std::string& below, const std::string& body,
              const std::string& run = "") const {
     nats::Connection connection({url});
     EXPECT_TRUE(eventually([&] {
