@@ -9,6 +9,8 @@ namespace {
 struct Window : Node {
   static constexpr bool kSeesFailures = true;
   static constexpr double kMaxOverlap = 10'000;
+  static constexpr double kBlindAfterS = 3;  // a damaged frame or two are no outage
+  static constexpr double kRepeatBlindS = 5;
 
   Param<std::optional<int>> samples{
       this, "samples", std::nullopt, {1, 1e9}, "length of a window, in samples"};
@@ -31,6 +33,7 @@ struct Window : Node {
       step.reject("past the limit of 10000 overlapping windows: take a longer step");
     setup.lookback_samples = samples->value_or(0);
     setup.lookback_s = seconds->value_or(0);
+    live_ = setup.has_trait(kLive);
     columns_ = setup.input_columns;
     first_mean_ = setup.output_columns.size();
     for (const ColumnInfo& column : columns_) setup.add_column(column);
@@ -60,6 +63,7 @@ struct Window : Node {
     for (Open& window : open_)
       if (position < window.end) window.average.add(record, context.verdict);
 
+    const bool blind = is_blind(context);
     // Only the sample after it shows that a window in time is complete.
     const double reached = *seconds ? position : position + 1;
     std::optional<Record> result;
@@ -67,9 +71,12 @@ struct Window : Node {
       const Average& average = open_.front().average;
       result = Record{{used, average.used()}};
       result->place(first_mean_, average.mean());
-      context.verdict = average.verdict();
+      if (!blind) context.verdict = average.verdict();
     }
-    return result;
+    if (!blind) return result;
+    if (!result && *context.sample.time_s - said_blind_s_ < kRepeatBlindS) return std::nullopt;
+    said_blind_s_ = *context.sample.time_s;
+    return Record{{used, 0}};
   }
 
  private:
@@ -78,6 +85,24 @@ struct Window : Node {
     Average average;
   };
 
+  // While a camera is down, neither the last mean nor one of the frames before may pass for current. Its
+  // few bad rows would not outvote those frames.
+  bool is_blind(const Context& context) {
+    if (!live_ || !context.sample.time_s) return false;
+    if (context.verdict.quality != Quality::bad) {
+      bad_since_s_.reset();
+      return false;
+    }
+    if (!bad_since_s_ || *context.sample.time_s < *bad_since_s_) {
+      bad_since_s_ = context.sample.time_s;
+      said_blind_s_ = -HUGE_VAL;
+    }
+    return *context.sample.time_s - *bad_since_s_ >= kBlindAfterS;
+  }
+
+  bool live_ = false;
+  std::optional<double> bad_since_s_;
+  double said_blind_s_ = 0;
   Columns columns_;
   std::size_t first_mean_ = 0;
   double length_ = 0;

@@ -62,6 +62,28 @@ TEST(Window, LeavesOutBadSamplesAndEmptyCells) {
   EXPECT_EQ(all_bad.verdict.reason, "glare");
 }
 
+TEST(Window, OnALiveLineGivesNoOldMeanWhileTheCameraIsDown) {
+  oreflow::Setup live = with_columns({"x"});
+  live.add_trait(kLive);
+  Harness node("filter.window", "{seconds: 20}", live);
+  for (int i = 0; i < 100; ++i) {
+    node.sample.time_s = i * 0.04;
+    ASSERT_TRUE(node(Record{{0, 7}}).skipped());
+  }
+  node.verdict = {Quality::bad, "no camera"};
+  std::vector<int> said_at_s;
+  for (int second = 4; second <= 21; ++second) {
+    node.sample.time_s = second;
+    const Result result = node(Record{});
+    if (result.skipped()) continue;
+    said_at_s.push_back(second);
+    EXPECT_TRUE(result["x"].empty());
+    EXPECT_EQ(result.verdict.quality, Quality::bad);
+    EXPECT_EQ(result.verdict.reason, "no camera");
+  }
+  EXPECT_EQ(said_at_s, (std::vector<int>{7, 12, 17, 20}));
+}
+
 TEST(Window, AveragesDirectionsAsAngles) {
   Harness node("filter.window", "{samples: 2}", with_columns({"direction_deg"}));
   node(Record{{0, 160}});
