@@ -13,6 +13,14 @@ using namespace std::chrono_literals;
 
 const std::string kRefused = "line/reload";
 
+// The line's model, were none promoted.
+std::string given_model(const RosterRequest& request, const std::string& line) {
+  Errors told_when_it_is_checked;
+  for (const Draft& draft : read_roster(request, {{line, SiteFile()}}, told_when_it_is_checked))
+    if (draft.spec.name == line) return draft.spec.model;
+  return "";
+}
+
 }  // namespace
 
 // One at a time, and the run does not end meanwhile.
@@ -206,7 +214,7 @@ void PlantService::change(const std::string& line, const Setting& settings, cons
   const SiteFile before = SiteFile::read(path);
   SiteFile site = before;
   site.merge(settings);
-  if (!model.empty()) site.model = std::filesystem::absolute(model);
+  if (!model.empty()) site.promote(model, given_model(request_, line));
 
   Errors errors;
   LineChecker checker(works_.environment, true);

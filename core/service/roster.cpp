@@ -52,7 +52,7 @@ void complete(Draft& draft, const RosterRequest& request, const SiteFile& site) 
     spec.model = request.model;
     draft.may_lack_learner = true;
   }
-  if (!site.model.empty() && (spec.kept || spec.model.empty())) spec.model = site.model;
+  if ((spec.kept || spec.model.empty()) && site.model_holds_over(spec.model)) spec.model = site.model;
   std::vector<Document> alone{std::move(draft.document)};
   resolve(alone, spec.overrides, draft.errors);
   draft.document = std::move(alone[0]);

@@ -25,6 +25,12 @@ void emit(const Setting& setting, YAML::Emitter& out) {
   }
 }
 
+// The same wherever the folder is moved to, and empty where there is none.
+std::string digest_of_model(const std::filesystem::path& folder) {
+  std::error_code absent;
+  return std::filesystem::is_directory(folder, absent) ? content_digest(folder / "") : "";
+}
+
 }  // namespace
 
 SiteFile SiteFile::read(const std::filesystem::path& path) {
@@ -32,12 +38,13 @@ SiteFile SiteFile::read(const std::filesystem::path& path) {
   if (std::error_code absent; !std::filesystem::exists(path, absent)) return site;
   Errors errors;
   const Setting root = read_yaml_file(path, errors);
-  refuse_other_keys(root, {"oreflow", "params", "model"}, errors);
+  refuse_other_keys(root, {"oreflow", "params", "model", "replaces"}, errors);
   if (!errors.empty()) throw SettingError(errors.front());
   require_format(root, {path.string(), 1, 1});
   if (const Setting* params = root.find("params"); params != nullptr && params->kind != Setting::Kind::null)
     oreflow::read(*params, site.params);
   if (const Setting* model = root.find("model")) oreflow::read(*model, site.model);
+  if (const Setting* replaces = root.find("replaces")) oreflow::read(*replaces, site.replaces);
   return site;
 }
 
@@ -46,6 +53,7 @@ void SiteFile::write(const std::filesystem::path& path) const {
   root.set(Setting::scalar("oreflow"), Setting::scalar("1"));
   if (!params.keys.empty()) root.set(Setting::scalar("params"), params);
   if (!model.empty()) root.set(Setting::scalar("model"), Setting::scalar(model));
+  if (!replaces.empty()) root.set(Setting::scalar("replaces"), Setting::scalar(replaces));
   YAML::Emitter out;
   emit(root, out);
   replace_file(
@@ -59,6 +67,17 @@ void SiteFile::merge(const Setting& settings) {
   for (std::size_t i = 0; i < settings.keys.size(); ++i) all.set(settings.keys[i], settings.items[i]);
   for (std::size_t i = 0; i < all.keys.size(); ++i)
     if (all.items[i].kind != Setting::Kind::null) params.set(all.keys[i], all.items[i]);
+}
+
+void SiteFile::promote(const std::string& promoted, const std::string& given) {
+  model = std::filesystem::absolute(promoted);
+  replaces = digest_of_model(given);
+}
+
+bool SiteFile::model_holds_over(const std::string& given) const {
+  if (model.empty()) return false;
+  const std::string now = digest_of_model(given);
+  return replaces.empty() || now.empty() || now == replaces;
 }
 
 }  // namespace oreflow::core

@@ -95,7 +95,9 @@ Response exported(const Call& call) {
     throw Refusal(
         413, "that is too much for a browser: take means over longer intervals, or use `oreflow export`");
   history::export_table(history, wanted, call.room.registry);
-  const std::string name = core::folder_name(call.line.name) + "." + type->first;
+  std::string name = core::folder_name(call.line.name) + "." + type->first;
+  std::ranges::replace_if(
+      name, [](char letter) { return letter == '"' || letter == '\\'; }, '_');
   return {200,
           type->second,
           core::read_bytes(wanted.path),

@@ -2,6 +2,7 @@
 // each candidate, and the list of the models that were in service before.
 #include <fmt/chrono.h>
 
+#include <oreflow/secret.hpp>
 #include <oreflow/waiting.hpp>
 #include <set>
 
@@ -81,6 +82,12 @@ json model_in_service(const Call& call) {
   const json index = read_json(fs::path(call.line.model) / "model.json");
   json model{{"folder", call.line.model}};
   for (const char* key : {"target", "task", "classes", "scores"}) model[key] = field(index, key);
+  // Classes are learned from the marked stretches, whatever their column was called at first.
+  model["learns_from"] = model["task"] == "regression" ? model["target"] : "state";
+  const Setting* assays = call.line.options.find("assays");
+  if (const Setting* column = assays != nullptr ? assays->find("column") : nullptr;
+      column != nullptr && model["task"] == "regression")
+    model["learns_from"] = column->text;
   return model;
 }
 
@@ -101,7 +108,8 @@ Response models(const Call& call) {
                         {"candidates", candidates}});
 }
 
-// Each value is joined to its option, so that none can be read as another option.
+// Each value is joined to its option, so that none can be read as another option. Every user of the machine
+// can see these words, and no camera is opened, so they hold no password.
 std::vector<std::string> common_words(const Call& call, const json& body) {
   const core::LineSpec& line = call.line;
   // Where another process has the line's folder, this one's has a number added.
@@ -113,10 +121,8 @@ std::vector<std::string> common_words(const Call& call, const json& body) {
   for (const core::Override& given : line.overrides)
     if (given.applies_to(document) && given.key != "input" && given.key != "output" &&
         !given.value.flow_text().empty())
-      words.push_back("--set=" + given.key + "=" + given.value.flow_text());
-  // Classes are learned from the marked stretches, whatever their column was called at first.
-  const json model = model_in_service(call);
-  const std::string usual = field(model, "task") == "regression" ? text_in(model, "target") : "state";
+      words.push_back("--set=" + given.key + "=" + without_passwords(given.value.flow_text()));
+  const std::string usual = text_in(model_in_service(call), "learns_from");
   words.push_back("--target=" + (body.contains("target") ? text_in(body, "target") : usual));
   if (body.contains("lag_s")) words.push_back(fmt::format("--lag={}", number_in(body, "lag_s")));
   return words;

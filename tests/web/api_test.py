@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import signal
 import struct
 import time
@@ -12,7 +13,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
-from served import CAMERA, Plant, eventually, monitor
+from served import CAMERA, LEARNING, Plant, eventually, monitor
 
 ODD_NAME = 'a "b"/<c> & é\\'
 
@@ -39,8 +40,8 @@ class Api(unittest.TestCase):
         cls.anyone = cls.plant.start(cls.plant.write_plant(lines))
         cls.operator = cls.plant.log_in("olga")
         eventually(
-            lambda: not any(
-                line["stale"] for line in cls.anyone.get("/api/lines")["lines"]
+            lambda: (
+                not any(line["stale"] for line in cls.anyone.get("/api/lines")["lines"])
             )
         )
 
@@ -165,8 +166,10 @@ class Api(unittest.TestCase):
         )
         self.operator.post(path, {"scale.mm_per_px": None})
         eventually(
-            lambda: (found := self.line("apart")["values"]).get("d32_px")
-            and "d32_mm" not in found
+            lambda: (
+                (found := self.line("apart")["values"]).get("d32_px")
+                and "d32_mm" not in found
+            )
         )
 
     def test_a_trend_agrees_with_the_export(self) -> None:
@@ -205,6 +208,12 @@ class Api(unittest.TestCase):
         self.assertIn(
             "xl/workbook.xml", zipfile.ZipFile(io.BytesIO(workbook)).namelist()
         )
+
+    def test_an_exports_file_name_stays_within_its_quotes(self) -> None:
+        answer = self.anyone.send(
+            "GET", f"/api/lines/{quote(ODD_NAME, safe='')}/export"
+        )
+        self.assertRegex(answer.headers["Content-Disposition"], r'filename="[^"\\]*"$')
 
     def test_a_sheet_is_previewed_then_loaded_once(self) -> None:
         path = "/api/lines/cell/assays/sheet?name=lab.csv&time_zone=Europe/Oslo"
@@ -246,3 +255,36 @@ class Api(unittest.TestCase):
         self.assertEqual(self.operator.send("POST", path, overlapping).status, 409)
         self.operator.post(path + "/remove", {"id": first["id"]})
         self.operator.post(path, overlapping)
+
+
+class Promotion(unittest.TestCase):
+    def test_it_outlives_a_restart_but_not_a_later_choice(self) -> None:
+        plant = Plant()
+        self.addCleanup(plant.close)
+        plant.add_users()
+        (plant.folder / "learning.yaml").write_text(LEARNING)
+        for seed, model in enumerate(("first", "second"), 1):
+            clips = f"sim:froth?states=reagent&clips=15&frames=2&width=160&height=120&seed={seed}"
+            plant.oreflow(
+                "train", "learning.yaml", "--input", clips, "--model", model
+            ).check_returncode()
+        candidate = plant.folder / "state/lines/cell/models/candidate"
+        shutil.copytree(plant.folder / "first", candidate)
+        (candidate / "scores.json").write_text("{}")
+
+        def restart_with(model: str) -> str:
+            plant.stop()
+            line = {
+                "graph": "learning.yaml",
+                "model": model,
+                "params": {"input": CAMERA},
+            }
+            anyone = plant.start(plant.write_plant({"cell": line}))
+            folder: str = anyone.get("/api/lines/cell/models")["in_service"]["folder"]
+            return os.path.basename(folder)
+
+        self.assertEqual(restart_with("first"), "first")
+        plant.log_in("olga").post("/api/lines/cell/models/promote", {"id": "candidate"})
+        (plant.folder / "first").rename(plant.folder / "moved")
+        self.assertEqual(restart_with("moved"), "candidate")
+        self.assertEqual(restart_with("second"), "second")

@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from chromium import Chromium
-from served import CAMERA, OREFLOW, PASSWORD, Plant, eventually, monitor
+from served import CAMERA, LEARNING, OREFLOW, PASSWORD, Plant, eventually, monitor
 
 MARKUP = "<img src=x onerror=hacked=1>"
 ALARMED = """
@@ -19,15 +19,6 @@ oreflow: 1
 include: monitor
 nodes:
   coarse: {type: alarm.limit, in: sizes, column: d32_px, high: 1, on_delay_s: 0, message: "%s"}
-"""
-LEARNING = """
-oreflow: 1
-params: {input: "sim:froth"}
-nodes:
-  camera: {type: source.frames, uri: $input}
-  colour: {type: features.colour, in: camera}
-  model:  {type: classify.lda, in: colour}
-  table:  {type: sink.table, in: model, path: /dev/null}
 """
 # Whether the canvas has a fair number of pixels of which that holds.
 HAS_PIXELS = """it.width > 4 && it.getContext("2d").getImageData(0, 0, it.width, it.height).data

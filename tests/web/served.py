@@ -19,6 +19,15 @@ OREFLOW = os.environ.get("OREFLOW", str(SOURCE / "build/bin/oreflow"))
 PASSWORD = "correct horse"
 CAMERA = "sim:froth?live&width=320&height=240&size=30&fps=5&speed=3"
 PATIENCE_S = 120  # for slow machines: a passing test never waits it out
+LEARNING = """
+oreflow: 1
+params: {input: "sim:froth"}
+nodes:
+  camera: {type: source.frames, uri: $input}
+  colour: {type: features.colour, in: camera}
+  model:  {type: classify.lda, in: colour}
+  table:  {type: sink.table, in: model, path: /dev/null}
+"""
 
 
 def eventually(condition: Callable[[], Any], what: str = "") -> Any:

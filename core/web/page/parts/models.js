@@ -50,7 +50,7 @@ export function modelPanel({signal, line}) {
 
   const retrain = (model, lag_s) => asOperator(async () => {
     await dialog("Retrain from this line's history", [
-      labelled("What to learn: an assay, or \"state\" for the marked stretches", h("input", {name: "target", value: model.task === "regression" ? model.target : "state", required: true})),
+      labelled("What to learn: an assay, or \"state\" for the marked stretches", h("input", {name: "target", value: model.learns_from, required: true})),
       model.task === "regression" && labelled("From the camera to the sampler, min", h("input", {name: "minutes", type: "number", step: "any", min: 0, value: lag_s / 60})),
       hint("The model in service stays until you promote the new one."),
     ], "Retrain", ({target, minutes}) => post(ofLine(line, "models/train"), {target, lag_s: minutes ? minutes * 60 : undefined}));
