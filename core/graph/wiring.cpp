@@ -124,10 +124,16 @@ bool wire(Graph& graph, std::size_t position, const Setting& entry, Errors& erro
   }
   for (std::size_t i = 0; wired && i < node.edges.size(); ++i) {
     const InputInfo& input = node.type->inputs[i];
-    if (input.kind != Kind::payload || !node.edges[i].empty()) continue;
-    errors.emplace_back(node.where, fmt::format("'{}' needs {} in its 'in:'{}", node.name, input.type.name,
-                                                candidates(graph, node, {wanted_by(input)})));
-    wired = false;
+    if (!node.edges[i].empty()) continue;
+    if (input.kind == Kind::payload) {
+      errors.emplace_back(node.where, fmt::format("'{}' needs {} in its 'in:'{}", node.name, input.type.name,
+                                                  candidates(graph, node, {wanted_by(input)})));
+      wired = false;
+    } else if (input.kind == Kind::feedback && node.type_name.starts_with("optimize.")) {
+      // It could not know what was really applied.
+      errors.emplace_back(node.where, fmt::format("'{}' needs its actuator in its 'feedback:'", node.name));
+      wired = false;
+    }
   }
   return wired;
 }

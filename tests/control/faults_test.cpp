@@ -262,6 +262,11 @@ TEST_F(Faults, NeitherAReplayNorASimulatorReachesThePlant) {
   EXPECT_THAT(plc->output(), ::testing::Not(HasSubstr("write")));
 }
 
+TEST_F(Faults, AnOptimizerMustHearItsActuator) {
+  write("deaf.yaml", "oreflow: 1\ninclude: froth-velocity\nnodes: {pi: {feedback: null}}\n");
+  refuse("oreflow check deaf.yaml", 2, "'pi' needs its actuator in its 'feedback:'");
+}
+
 TEST_F(Faults, LimitsAreMandatoryAndMustFit) {
   const auto refuse_setpoint = [&](const std::string& entry, const std::string& words) {
     refuse("oreflow check cell.yaml --set 'plc.setpoints={air: {" + entry + "}}'", 2, words);
