@@ -1,5 +1,6 @@
 #include <semaphore.h>
 
+#include <algorithm>
 #include <csignal>
 #include <oreflow/errors.hpp>
 
@@ -16,6 +17,11 @@ sem_t hangups;
 void count_hangups() {
   sem_init(&hangups, 0, 0);
   std::signal(SIGHUP, [](int /*signal*/) { sem_post(&hangups); });
+}
+
+// A closed terminal must not cost rows, nor leave a PLC told that control is healthy. `nohup` still holds.
+void stop_on_hangup() {
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) std::signal(SIGHUP, [](int /*signal*/) { raise(SIGTERM); });
 }
 
 // On a thread of its own, so that a slow reload does not keep Ctrl-C waiting.
@@ -35,7 +41,7 @@ std::jthread reload_on_hangups(core::PlantService& plant, Console& console) {
 
 ExitStatus run_command(const Arguments& arguments, Console& console) {
   const bool plant_file = arguments.names.size() == 1 && core::is_plant_file(arguments.names[0]);
-  if (plant_file) count_hangups();
+  plant_file ? count_hangups() : stop_on_hangup();
   const core::StateFolder state = state_folder(arguments);
   // Named, even if it is the default: one plant must not run twice.
   Installation installation(console, plant_file ? core::StateFolder(state.root()) : state);
@@ -44,7 +50,11 @@ ExitStatus run_command(const Arguments& arguments, Console& console) {
   const std::shared_ptr<void> web = serve_web(arguments, plant, console);
   plant.start();
   const std::jthread reloading = plant_file ? reload_on_hangups(plant, console) : std::jthread();
-  const ExitStatus status = see_to_the_end(plant, console, true) == Ending::failed ? kFailed : kDone;
+  // A count of samples would clutter a service's log, and leaves out the lines of other processes.
+  const bool with_progress =
+      !plant_file ||
+      (console.is_terminal() && std::ranges::none_of(plant.lines(), &core::LineSpec::own_process));
+  const ExitStatus status = see_to_the_end(plant, console, with_progress) == Ending::failed ? kFailed : kDone;
   if (plant.is_held()) leave_at_once(status);
   return status;
 }

@@ -89,15 +89,16 @@ TEST_F(Running, AFullDiskIsAClearFailure) {
   refuse("oreflow nodes > /dev/full", 1, "No space left");
 }
 
-TEST_F(Running, CtrlCFlushesAndALiveLineAppends) {
+TEST_F(Running, CtrlCAndAHangupFlushAndALiveLineAppends) {
   const std::string until = R"(
-    oreflow run monitor --input 'sim:froth?live&width=160&height=120&size=15' --output live.csv 2>>log & pid=$!
+    env --default-signal=HUP oreflow run monitor --input 'sim:froth?live&width=160&height=120&size=15' \
+      --output live.csv 2>>log & pid=$!
     for try in {1..1000}; do (($(cat live.csv | wc -l) > rows)) && break; sleep 0.02; done
-    kill -INT $pid; wait $pid)";
-  succeed("rows=3" + until);
+    kill -$signal $pid; wait $pid)";
+  succeed("signal=INT rows=3" + until);
   const std::string first = read("live.csv");
   EXPECT_THAT(read("log"), HasSubstr("monitor: " + std::to_string(csv_rows(first).size()) + " samples"));
-  succeed("rows=" + std::to_string(csv_rows(first).size() + 3) + until);
+  succeed("signal=HUP rows=" + std::to_string(csv_rows(first).size() + 3) + until);
   EXPECT_THAT(read("live.csv"), StartsWith(first));
   EXPECT_GT(csv_rows(read("live.csv")).size(), csv_rows(first).size());
 }
