@@ -63,6 +63,11 @@ std::vector<Expectation> Expectation::of_column(const Setting& column, const Set
       throw SettingError(all.keys[i].where, fmt::format("unknown statistic '{}'{}", statistic,
                                                         suggestion(statistic, kStatistics)));
     Expectation& added = expectations.emplace_back(of_number(column, all.items[i]));
+    // {min: 40, max: 60} reads as limits for every value, which nobody expects to be met exactly.
+    if (!of_text && all.items[i].kind == Setting::Kind::scalar) {
+      if (statistic == "min") added.most = HUGE_VAL;
+      if (statistic == "max") added.least = -HUGE_VAL;
+    }
     added.subject = fmt::format(fmt::runtime(of_text ? "the share of {1} that is '{0}'" : "the {0} of {1}"),
                                 statistic, column.text);
     added.statistic = statistic;

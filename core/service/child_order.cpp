@@ -26,8 +26,10 @@ ChildOrder order_from(const Json& json) { return json.get<ChildOrder>(); }
 Json outline_json(const Graph& graph, const Errors& errors) {
   Json outline{{"name", graph.name}, {"nodes", Json::array()}, {"errors", Json::array()}};
   for (const GraphNode& node : graph.nodes)
-    outline["nodes"].push_back(
-        {{"name", node.name}, {"claims", node.setup.claims}, {"traits", node.setup.traits}});
+    outline["nodes"].push_back({{"name", node.name},
+                                {"type", node.type_name},
+                                {"claims", node.setup.claims},
+                                {"traits", node.setup.traits}});
   for (const SettingError& error : errors)
     outline["errors"].push_back({{"where", error.where}, {"what", error.what()}});
   return outline;
@@ -38,6 +40,7 @@ Graph outline_from(const Json& json, Errors& errors) {
   for (const Json& entry : json.at("nodes")) {
     GraphNode& node = graph.nodes.emplace_back();
     entry.at("name").get_to(node.name);
+    entry.at("type").get_to(node.type_name);
     entry.at("claims").get_to(node.setup.claims);
     entry.at("traits").get_to(node.setup.traits);
   }

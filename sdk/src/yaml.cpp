@@ -138,12 +138,14 @@ class Builder : public YAML::EventHandler {
 };
 
 // Slips that cannot be seen, or that the parser's message does not point to.
-std::string likely_cause(const std::string& text) {
+std::string likely_cause(const std::string& text, const YAML::Mark& mark) {
   const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
   if (has("```")) return " (remove the ``` lines)";
   if (has("\u00A0")) return " (it holds non-breaking spaces, as text pasted from a page does: retype them)";
   if (has("\n\t")) return " (indent with spaces, not tabs)";
   if (has("\r") && !has("\n")) return " (its lines end in a bare carriage return: save it with LF or CRLF)";
+  if (static_cast<std::size_t>(mark.pos) < text.size() && text[mark.pos] == '?')
+    return " (inside { } or [ ], put quotes around a value with a '?')";
   if (has("${")) return " (inside { }, put quotes around ${name})";
   return "";
 }
@@ -160,7 +162,8 @@ Setting parse_yaml(const std::string& text, const std::string& file, std::vector
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw SettingError(builder.place(error.mark), "not valid YAML: " + error.msg + likely_cause(text));
+    throw SettingError(builder.place(error.mark),
+                       "not valid YAML: " + error.msg + likely_cause(text, error.mark));
   }
   return builder.take();
 }

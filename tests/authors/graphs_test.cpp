@@ -56,19 +56,20 @@ tests:
   write("in/precious.csv", "precious");
   write("in/good.yaml", head +
                             "  moves: {expect: {samples: 5, bad_share: 0, shift_x_px: {mean: [3.8, 4.2], "
-                            "measured_share: 0.8}, state: normal}}");
+                            "measured_share: 0.8, min: 1, max: 9}, state: normal}}");
   EXPECT_THAT(succeed("oreflow test in/good.yaml"), HasSubstr("1 passed, 0 failed"));
   EXPECT_EQ(read("in/precious.csv"), "precious");
 
   write("in/bad.yaml", head +
-                           "  slow: {expect: {shift_x_px: [null, 1], state: {other: [0.5, 1]}}}\n  lost: "
+                           "  slow: {expect: {shift_x_px: [null, 1], state: {other: [0.5, 1]}, "
+                           "d32_px: {min: 999, max: 2}}}\n  lost: "
                            "{input: nowhere, expect: {samples: 1}}");
   const Outcome outcome = shell("oreflow test in/bad.yaml");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out,
               AllOf(::testing::ContainsRegex("bad.yaml:6:31: the median of shift_x_px is [34].*, above 1"),
                     HasSubstr("the share of state that is 'other' is 0, below 0.5"), HasSubstr("nowhere"),
-                    HasSubstr("0 passed, 2 failed")));
+                    HasSubstr(", below 999"), HasSubstr(", above 2"), HasSubstr("0 passed, 2 failed")));
   for (const auto& [test, words] : std::map<std::string, std::string>{
            {"{expect: {d32px: 1}}", "did you mean 'd32_px'"},
            {"{expect: {d32_px: {maen: 1}}}", "did you mean 'mean'"},

@@ -243,6 +243,8 @@ TEST_F(Plant, CheckNamesEveryFaultWithItsPlace) {
                     HasSubstr("line 'c': "),
                     HasSubstr("line 'apart' could not be checked: its process was ended by signal 9")));
   refuse("oreflow check plant.yaml monitor", 2, "a plant file goes alone");
+  lines("{a: {params: {input: sim:froth?live}}}");
+  refuse("oreflow check plant.yaml", 2, "put quotes around a value with a '?'");
   lines("{}");
   refuse("oreflow check plant.yaml", 2, "expected lines by name");
 }
