@@ -142,10 +142,25 @@ void check_show(const core::LineSpec& spec, const core::Document& /*document*/,
   if (const Setting* show = spec.options.find("show")) read(*show, names);
 }
 
+// A slip in a tile is no reason to keep a line from running.
+void warn_of_unknown_shown(const core::RunningLine& running) {
+  std::vector<std::string> shown;
+  if (const Setting* show = running.spec.options.find("show")) read(*show, shown);
+  std::vector<std::string> names;
+  for (const auto& column : running.publication.columns())
+    if (!column.only_learned_from) names.push_back(column.name);
+  for (const std::string& name : shown)
+    if (std::ranges::count(names, name) == 0)
+      running.environment.log(LogLevel::warning,
+                              fmt::format("{}: show: the line has no column '{}'{}", running.spec.name, name,
+                                          suggestion(name, names)));
+}
+
 const core::AttendantKind kOnlooker({.asks = {"picture", "output", "watching"},
                                      .plant_keys = {"show"},
                                      .check = check_show,
                                      .make = [](const core::RunningLine& running) {
+                                       warn_of_unknown_shown(running);
                                        return std::unique_ptr<core::Attendant>(new Onlooker(running.line));
                                      }});
 
