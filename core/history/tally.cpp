@@ -142,7 +142,8 @@ Summary Tally::summary(Period period) const {
   for (std::size_t i = 0; i < held_ms.size(); ++i)
     summary.seconds[i] = static_cast<double>(held_ms[i]) / 1000;
   for (std::size_t i = 0; i < summary.origins.size(); ++i) summary.origins[i] = (origins >> i & 1U) != 0;
-  if (2 * samples[0] <= summary.sample_count())
+  // A camera that is down gives few rows, so time counts as well.
+  if (2 * samples[0] <= summary.sample_count() || held_ms[0] < held_ms[1] + held_ms[2])
     summary.verdict = {samples[0] + samples[1] > 0 ? Quality::uncertain : Quality::bad,
                        summary.sample_count() > 0 ? latest_reason : "no samples"};
   summary.columns.resize(columns.size());
