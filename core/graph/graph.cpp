@@ -135,8 +135,7 @@ class Checker {
       if (graph_.nodes[*source_].setup.has_trait(kLive)) node.setup.add_trait(kLive);
       // Even one that passes for a live camera must not move a real plant.
       const Setting* uri = entry(*source_).find("uri");
-      if (node.is_actuator() && uri != nullptr && uri->text.starts_with("sim:"))
-        node.setup.add_trait("simulated");
+      if (uri != nullptr && uri->text.starts_with("sim:")) node.setup.add_trait("simulated");
     }
     for (std::size_t i = 0; i < node.edges.size(); ++i) {
       if (node.type->inputs[i].kind == InputInfo::Kind::feedback) continue;
