@@ -132,10 +132,10 @@ class Checker {
     GraphNode& node = graph_.nodes[position];
     if (source_ && position != *source_) {
       if (!sound_[*source_]) return false;
-      if (graph_.nodes[*source_].setup.has_trait(kLive)) node.setup.add_trait(kLive);
-      // Even one that passes for a live camera must not move a real plant.
-      const Setting* uri = entry(*source_).find("uri");
-      if (uri != nullptr && uri->text.starts_with("sim:")) node.setup.add_trait("simulated");
+      // These hold for the whole line. A simulator may pass for a live camera, but must not move a real
+      // plant.
+      for (const std::string_view trait : {kLive, std::string_view("simulated")})
+        if (graph_.nodes[*source_].setup.has_trait(trait)) node.setup.add_trait(trait);
     }
     for (std::size_t i = 0; i < node.edges.size(); ++i) {
       if (node.type->inputs[i].kind == InputInfo::Kind::feedback) continue;
