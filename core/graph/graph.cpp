@@ -134,7 +134,7 @@ class Checker {
       if (!sound_[*source_]) return false;
       // These hold for the whole line. A simulator may pass for a live camera, but must not move a real
       // plant.
-      for (const std::string_view trait : {kLive, std::string_view("simulated")})
+      for (const std::string_view trait : {kLive, kSimulated})
         if (graph_.nodes[*source_].setup.has_trait(trait)) node.setup.add_trait(trait);
     }
     for (std::size_t i = 0; i < node.edges.size(); ++i) {

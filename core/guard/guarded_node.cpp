@@ -98,7 +98,7 @@ void GuardedNode::configure_driver(const std::vector<Actuator::Setpoint>& setpoi
     settings_.plant = Plant::simulated;
   else
     settings_.plant =
-        setup.has_trait(kLive) && !setup.has_trait("simulated") ? Plant::real : Plant::out_of_reach;
+        setup.has_trait(kLive) && !setup.has_trait(kSimulated) ? Plant::real : Plant::out_of_reach;
 }
 
 void GuardedNode::prepare(Setup& setup) {

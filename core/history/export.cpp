@@ -54,11 +54,6 @@ class Table {
   std::unique_ptr<Node> node_;
 };
 
-std::string name_of(Origin origin) {
-  constexpr std::array kNames{"replayed", "live", "late", "simulated"};
-  return kNames.at(static_cast<std::size_t>(origin));
-}
-
 }  // namespace
 
 Columns choose_columns(History& history, const Names& names) {
@@ -103,7 +98,7 @@ std::uint64_t export_table(History& history, const ExportRequest& request, core:
   } else {
     history.samples(request.period, names, [&](const Entry& entry) {
       record = entry.cells;
-      record.set(names.size(), name_of(entry.sample.origin));
+      record.set(names.size(), std::string(name_of(entry.sample.origin)));
       table.write(entry.sample, entry.verdict, record);
       ++rows;
       return !request.stop.stop_requested();

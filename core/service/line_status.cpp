@@ -98,7 +98,6 @@ Json LineStatus::nodes(const LineReport& report) const {
 }
 
 Json LineStatus::json(const LineReport& report, bool brief) const {
-  constexpr std::array kOrigins{"replayed", "live", "late", "simulated"};
   Json status{{"samples", report.samples},
               {"dropped", report.dropped},
               {"good", report.by_quality[0]},
@@ -113,7 +112,7 @@ Json LineStatus::json(const LineReport& report, bool brief) const {
                    {"wall_clock", sample_.wall_clock},
                    {"age_s", seconds(Clock::now() - *row_at_)},
                    {"source", sample_.source},
-                   {"origin", kOrigins.at(static_cast<std::size_t>(sample_.origin))},
+                   {"origin", name_of(sample_.origin)},
                    {"quality", name_of(verdict_.quality)},
                    {"reason", verdict_.reason}});
   return status;

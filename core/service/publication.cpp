@@ -19,8 +19,7 @@ std::vector<Readers> record_readers(const Graph& graph) {
   for (std::size_t position = graph.nodes.size(); position-- > 0;) {
     const GraphNode& reader = graph.nodes[position];
     // A model's window only averages the features, which the next model may want otherwise.
-    const bool learns =
-        reader.trainable() != nullptr || (reader.type_name == "filter.window" && readers[position].learner);
+    const bool learns = reader.trainable() != nullptr || (reader.setup.averages && readers[position].learner);
     for (std::size_t i = 0; i < reader.edges.size(); ++i) {
       if (reader.type->inputs[i].kind == InputInfo::Kind::feedback) continue;
       for (const Port port : reader.edges[i]) {

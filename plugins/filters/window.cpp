@@ -34,6 +34,7 @@ struct Window : Node {
     setup.lookback_samples = samples->value_or(0);
     setup.lookback_s = seconds->value_or(0);
     live_ = setup.has_trait(kLive);
+    setup.averages = true;
     columns_ = setup.input_columns;
     first_mean_ = setup.output_columns.size();
     for (const ColumnInfo& column : columns_) setup.add_column(column);

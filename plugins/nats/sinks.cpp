@@ -36,7 +36,7 @@ class Sink : public Node {
                 setup.has_trait(kLive), joins};
     options_.stream.max_bytes = *stream_mb * 1'000'000LL;
     access.claim(stream.subject(options_.below), setup);
-    simulated_ = setup.has_trait("simulated");
+    simulated_ = setup.has_trait(kSimulated);
     writer_.emplace(host().line_name());
   }
 

@@ -76,7 +76,7 @@ struct Frames : Source<Pending>, Divisible {
       uri.reject(current_error());
     }
     if (description.live) setup.add_trait(kLive);
-    if (uri->starts_with("sim:")) setup.add_trait("simulated");
+    if (uri->starts_with("sim:")) setup.add_trait(kSimulated);
     for (ColumnInfo& column : description.truth_columns) setup.add_column(std::move(column));
   }
 

@@ -15,6 +15,8 @@ std::vector<std::string> names_of(const Columns& columns) {
   return names;
 }
 
+const Cell Record::kEmpty;
+
 Record::Record(std::initializer_list<Entry> entries) {
   cells_.reserve(entries.size());
   for (const Entry& entry : entries) set(entry.column, entry.cell);
@@ -24,11 +26,6 @@ void Record::set(std::size_t column, Cell cell) {
   if (column == kAbsent) return;
   if (column >= cells_.size()) cells_.resize(column + 1);
   cells_[column] = std::move(cell);
-}
-
-const Cell& Record::operator[](std::size_t column) const {
-  static const Cell kEmpty;
-  return column < cells_.size() ? cells_[column] : kEmpty;
 }
 
 void Record::place(std::size_t first, const Record& other) {

@@ -4,6 +4,11 @@
 
 namespace oreflow {
 
+std::string_view name_of(Origin origin) {
+  constexpr std::array kNames{"replayed", "live", "late", "simulated"};
+  return kNames.at(static_cast<std::size_t>(origin));
+}
+
 std::string_view name_of(Quality quality) {
   constexpr std::array kNames{"good", "uncertain", "bad"};
   return kNames.at(static_cast<std::size_t>(quality));

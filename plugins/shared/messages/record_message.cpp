@@ -15,8 +15,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::array<std::string_view, 4> kOrigins{"replayed", "live", "late", "simulated"};
-constexpr std::array<std::string_view, 3> kQualities{"good", "uncertain", "bad"};
 constexpr int kMaxDepth = 8;
 constexpr std::size_t kMaxKeys = 16'384;
 
@@ -46,11 +44,12 @@ std::string clock_time(const Sample& sample) {
   return sample.time_s && sample.wall_clock ? '"' + utc_text(*sample.time_s) + '"' : "null";
 }
 
-template <class Enum, std::size_t kCount>
-Enum named(const std::array<std::string_view, kCount>& names, const Json& message, const std::string& key) {
-  const auto found = std::ranges::find(names, message.at(key).get<std::string>());
-  if (found == names.end()) throw std::runtime_error("its " + key + " is unknown");
-  return static_cast<Enum>(found - names.begin());
+template <class Enum>
+Enum named(Enum last, const Json& message, const std::string& key) {
+  const auto name = message.at(key).get<std::string>();
+  for (int value = 0; value <= static_cast<int>(last); ++value)
+    if (name_of(static_cast<Enum>(value)) == name) return static_cast<Enum>(value);
+  throw std::runtime_error("its " + key + " is unknown");
 }
 
 std::uint64_t count_in(const Json& message, const std::string& key) {
@@ -145,8 +144,7 @@ std::string RecordWriter::operator()(const Sample& sample, const Verdict& verdic
                                      const Record& record) const {
   std::string text =
       fmt::format(R"({{"format":{},"origin":"{}","line":{},"frame":{},"clip":{},"time":{},"time_s":)",
-                  kFormat, kOrigins.at(static_cast<std::size_t>(sample.origin)), line_, sample.sequence,
-                  sample.clip, clock_time(sample));
+                  kFormat, name_of(sample.origin), line_, sample.sequence, sample.clip, clock_time(sample));
   append_number(sample.time_s.value_or(NAN), text);
   fmt::format_to(std::back_inserter(text), R"(,"source":{},"quality":"{}","reason":{},"values":{{)",
                  messages::quoted(sample.source), name_of(verdict.quality), messages::quoted(verdict.reason));
@@ -168,8 +166,8 @@ RecordMessage read_record(std::string_view text) try {
   if (!message.at("time_s").is_null()) read.sample.time_s = message["time_s"].get<double>();
   read.sample.wall_clock = !message.at("time").is_null();
   read.sample.source = message.at("source").get<std::string>();
-  read.sample.origin = named<Origin>(kOrigins, message, "origin");
-  read.verdict = {named<Quality>(kQualities, message, "quality"), message.at("reason").get<std::string>()};
+  read.sample.origin = named(Origin::simulated, message, "origin");
+  read.verdict = {named(Quality::bad, message, "quality"), message.at("reason").get<std::string>()};
   return read;
 } catch (const std::exception& error) {
   throw std::runtime_error(std::string("not a record message: ") + error.what());
@@ -178,8 +176,8 @@ RecordMessage read_record(std::string_view text) try {
 std::string column_message(const RecordMessage& record, std::size_t column) {
   std::string text =
       fmt::format(R"({{"format":{},"origin":"{}","time":{},"quality":"{}","reason":{},"value":)", kFormat,
-                  kOrigins.at(static_cast<std::size_t>(record.sample.origin)), clock_time(record.sample),
-                  name_of(record.verdict.quality), messages::quoted(record.verdict.reason));
+                  name_of(record.sample.origin), clock_time(record.sample), name_of(record.verdict.quality),
+                  messages::quoted(record.verdict.reason));
   append_cell(record.values[column], text);
   return text += '}';
 }

@@ -22,6 +22,7 @@ struct Verdict {
 };
 
 enum class Origin : std::uint8_t { replayed, live, late, simulated };
+std::string_view name_of(Origin origin);
 
 // What a source knows about a sample.
 struct Stamp {

@@ -12,6 +12,7 @@ namespace oreflow {
 // A trait is a fact that holds for everything downstream of the node that adds it.
 inline constexpr std::string_view kCalibrated = "calibrated";  // frames have mm_per_px
 inline constexpr std::string_view kLive = "live";              // the source is paced and endless
+inline constexpr std::string_view kSimulated = "simulated";    // the source is a simulator
 
 // A node's wish to hear a record output of another line.
 struct Subscription {
@@ -42,6 +43,8 @@ struct Setup {
   std::vector<Subscription> subscriptions;
   // Set by a node whose operator() is not const, but which keeps no state with these parameters.
   bool stateless = false;
+  // Set by a node that gives its input columns again, only averaged over time.
+  bool averages = false;
 
   bool has_trait(std::string_view trait) const;
   void add_trait(std::string_view trait);
