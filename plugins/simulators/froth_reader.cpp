@@ -81,7 +81,7 @@ class FrothReader : public FrameReader {
          .wall_clock = options_.live,
          .source = name,
          .file_stem = name,
-         .origin = options_.live ? Origin::live : Origin::simulated,
+         .origin = Origin::simulated,
          .starts_clip = frame == 0},
         [moment = Moment{clip_->model.scene(), frame == 0, clip_->state, clip_->ash_percent}](
             bool with_true_bubbles) { return shoot(moment, with_true_bubbles); }};

@@ -132,7 +132,7 @@ TEST_F(FrothReader, LiveIsEndlessAndStopsWhenAsked) {
   EXPECT_FALSE(info.total);
   const std::stop_source stop;
   const Stamp stamp = reader->read(stop.get_token()).value().stamp;
-  EXPECT_EQ(stamp.origin, Origin::live);
+  EXPECT_EQ(stamp.origin, Origin::simulated);
   EXPECT_TRUE(stamp.wall_clock);
   stop.request_stop();
   EXPECT_FALSE(reader->read(stop.get_token()));
