@@ -3,8 +3,11 @@
 #include <minizip/unzip.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <stdexcept>
+
+#include "text.hpp"
 
 namespace oreflow::tables {
 namespace {
@@ -18,45 +21,44 @@ void check(bool sound) {
   if (!sound) throw std::runtime_error("the workbook is damaged or incomplete: save or copy it again");
 }
 
-std::size_t unpacked_bytes(unzFile zip) {
-  unz_file_info64 info{};
-  check(unzGetCurrentFileInfo64(zip, &info, nullptr, 0, nullptr, 0, nullptr, 0) == UNZ_OK);
-  return info.uncompressed_size;
-}
-
 }  // namespace
 
-Archive::Archive(const std::string& path)
-    : zip_(unzOpen64(path.c_str()), unzClose),
-      budget_bytes_(
-          std::clamp(kMaxRatio * std::filesystem::file_size(path), kAlwaysAllowedBytes, kMaxUnpackedBytes)) {
+Archive::Archive(const std::string& path) : zip_(unzOpen64(path.c_str()), unzClose) {
   check(zip_ != nullptr);
-  const std::size_t budget_bytes = budget_bytes_;
-  std::size_t members = 0;
+  std::size_t budget_bytes =
+      std::clamp(kMaxRatio * std::filesystem::file_size(path), kAlwaysAllowedBytes, kMaxUnpackedBytes);
+  std::size_t count = 0;
   for (int found = unzGoToFirstFile(zip_.get()); found == UNZ_OK; found = unzGoToNextFile(zip_.get())) {
-    if (++members > kMaxMembers) throw std::runtime_error("a workbook may have 2000 parts at most");
-    take_from_budget(unpacked_bytes(zip_.get()));
+    if (++count > kMaxMembers) throw std::runtime_error("a workbook may have 2000 parts at most");
+    unz_file_info64 info{};
+    std::array<char, 256> name{};
+    check(unzGetCurrentFileInfo64(zip_.get(), &info, name.data(), name.size() - 1, nullptr, 0, nullptr, 0) ==
+          UNZ_OK);
+    // The declared size can be relied on, as no more than that is ever unpacked.
+    if (info.uncompressed_size > budget_bytes)
+      throw std::runtime_error(
+          "a workbook may unpack to 512 MiB, and to 100 times its size, at most: save the sheet as CSV");
+    budget_bytes -= info.uncompressed_size;
+    // Some Windows programs write their own separator.
+    std::ranges::replace(name, '\\', '/');
+    members_[plain(name.data())] = {unzGetOffset64(zip_.get()), info.uncompressed_size};
   }
-  budget_bytes_ = budget_bytes;
 }
 
-void Archive::take_from_budget(std::size_t bytes) {
-  if (bytes > budget_bytes_)
-    throw std::runtime_error(
-        "a workbook may unpack to 512 MiB, and to 100 times its size, at most: save the sheet as CSV");
-  budget_bytes_ -= bytes;
+std::size_t Archive::size_of(const std::string& member) const {
+  const auto found = members_.find(plain(member));
+  return found == members_.end() ? 0 : found->second.bytes;
 }
 
-std::string Archive::read(const std::string& member) {
-  constexpr int kIgnoreCase = 2;
-  if (unzLocateFile(zip_.get(), member.c_str(), kIgnoreCase) != UNZ_OK) return "";
-  const std::size_t size = unpacked_bytes(zip_.get());
-  take_from_budget(size);
-  std::string bytes(size, '\0');
+void Archive::open(const std::string& member) {
+  check(unzSetOffset64(zip_.get(), members_.at(plain(member)).offset) == UNZ_OK);
   check(unzOpenCurrentFile(zip_.get()) == UNZ_OK);
-  check(unzReadCurrentFile(zip_.get(), bytes.data(), size) == static_cast<int>(size));
-  check(unzCloseCurrentFile(zip_.get()) == UNZ_OK);
-  return bytes;
+}
+
+void Archive::read(std::span<char> bytes) {
+  check(unzReadCurrentFile(zip_.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
+  // Closing compares the checksum.
+  if (unzeof(zip_.get()) == 1) check(unzCloseCurrentFile(zip_.get()) == UNZ_OK);
 }
 
 }  // namespace oreflow::tables

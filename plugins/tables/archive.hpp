@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <span>
 #include <string>
 
 namespace oreflow::tables {
@@ -9,14 +12,22 @@ namespace oreflow::tables {
 class Archive {
  public:
   explicit Archive(const std::string& path);
-  // Empty where there is no such member.
-  std::string read(const std::string& member);
+
+  // Unpacked; 0 where there is no such member.
+  std::size_t size_of(const std::string& member) const;
+  // One member is open at a time.
+  void open(const std::string& member);
+  // Its next bytes, which must be there.
+  void read(std::span<char> bytes);
 
  private:
-  void take_from_budget(std::size_t bytes);
+  struct Member {
+    std::uint64_t offset;  // in the directory
+    std::size_t bytes;
+  };
 
   std::unique_ptr<void, int (*)(void*)> zip_;
-  std::size_t budget_bytes_;
+  std::map<std::string, Member> members_;  // in lower case
 };
 
 }  // namespace oreflow::tables

@@ -10,7 +10,7 @@
 
 namespace oreflow::tables {
 
-CellFormat builtin_format(int id) {
+CellFormat builtin_format(std::size_t id) {
   if (id == 9 || id == 10) return CellFormat::percent;
   const bool is_date =
       (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 45 && id <= 47) || (id >= 50 && id <= 58);
@@ -35,7 +35,6 @@ std::string spelt(const std::string& stored, CellFormat format, bool counts_from
   using namespace date::literals;
   constexpr long kDayMs = 86'400'000;
   constexpr double kLastDay = 2958465;  // 9999-12-31
-  if (format == CellFormat::number) return stored;
   const auto numbers = parse_vector(stored);
   if (!numbers || numbers->size() != 1) return stored;
   const double number = numbers->front();

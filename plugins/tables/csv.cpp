@@ -1,81 +1,27 @@
 #include "csv.hpp"
 
-#include <csv.h>
-
-#include <algorithm>
 #include <map>
-#include <utility>
 
+#include "csv_splitter.hpp"
 #include "text.hpp"
+#include "text_file.hpp"
 
 namespace oreflow::tables {
 namespace {
 
-constexpr std::size_t kChunkBytes = 256 << 10;
-
-// Cells are written over the text that libcsv has passed, so a file is in memory once.
-class Splitter {
- public:
-  Splitter(std::string text, char separator) {
-    grid_.letters = std::move(text);
-    grid_.separator = separator;
-    csv_init(&parser_, CSV_REPALL_NL);
-    csv_set_delim(&parser_, separator);
-    csv_set_blk_size(&parser_, kChunkBytes);
-  }
-  Splitter(const Splitter&) = delete;
-  Splitter& operator=(const Splitter&) = delete;
-  ~Splitter() { csv_free(&parser_); }
-
-  Grid split(bool is_whole_file) {
-    const std::string_view text = grid_.letters;
-    has_quotes_ = text.find('"') != std::string_view::npos;
-    grid_.starts.reserve(std::min(text.size() / 2, kMaxCells));  // untouched pages cost nothing
-    for (std::size_t start = 0; start < text.size(); start += kChunkBytes) {
-      const std::string_view chunk = text.substr(start, kChunkBytes);
-      if (csv_parse(&parser_, chunk.data(), chunk.size(), on_cell, on_row, this) != chunk.size())
-        throw LineError(line_, csv_strerror(csv_error(&parser_)));
-      if (grid_.starts.size() > kMaxCells)
-        throw LineError(line_, "a table may have " + std::to_string(kMaxCells) + " cells at most");
-    }
-    // Strict only now: an inch sign inside a cell is no fault.
-    csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
-    if (csv_fini(&parser_, on_cell, on_row, this) != 0 && is_whole_file)
-      throw LineError(line_, "a quotation mark is opened and never closed");
-    return std::move(grid_);
-  }
-
- private:
-  static void on_cell(void* letters, std::size_t size, void* splitter) {
-    auto& self = *static_cast<Splitter*>(splitter);
-    const std::string_view raw(static_cast<const char*>(letters), size);
-    if (self.has_quotes_) self.breaks_in_row_ += std::ranges::count(raw, '\n');
-    const std::string_view cell = trimmed(raw);
-    const std::uint32_t start = self.grid_.starts.back();
-    std::ranges::copy(cell, self.grid_.letters.data() + start);
-    self.grid_.starts.push_back(start + cell.size());
-    self.after_return_ = false;
-  }
-
-  static void on_row(int ending, void* splitter) {
-    auto& self = *static_cast<Splitter*>(splitter);
-    if (std::exchange(self.after_return_, ending == '\r') && ending == '\n') return;
-    self.grid_.end_row(self.line_);
-    self.line_ += 1 + std::exchange(self.breaks_in_row_, 0);
-  }
-
-  csv_parser parser_{};
-  Grid grid_;
-  std::size_t line_ = 1;
-  std::size_t breaks_in_row_ = 0;
-  bool has_quotes_ = false;
-  bool after_return_ = false;
-};
+constexpr std::size_t kBatchBytes = 128 << 10;  // two, with their cells, stay in the cache
+constexpr std::size_t kTrialBytes = 64 << 10;
 
 // How many of the first rows have the commonest number of cells, other than one. Empty cells at a row's
 // end may be written or left out.
-std::size_t even_rows(const std::string& text, char separator) {
-  const Grid grid = Splitter(text.substr(0, kChunkBytes), separator).split(false);
+std::size_t even_rows(std::string_view text, char separator) {
+  if (text.find(separator) == std::string_view::npos) return 0;
+  Grid grid{.letters = std::string(text)};
+  try {
+    CsvSplitter(separator).split(grid, 0);
+  } catch (const LineError&) {
+    // The rows so far count. If this is the separator, the fault will be met again.
+  }
   std::map<std::uint32_t, std::size_t> rows_by_width;
   std::size_t most = 0;
   for (const Grid::Row& row : grid.rows) {
@@ -90,16 +36,20 @@ std::size_t even_rows(const std::string& text, char separator) {
 // Blanks a `sep=` line, so that the lines below keep their numbers.
 char take_separator(std::string& text) {
   const std::size_t key = text.starts_with('"') ? 1 : 0;
-  if (text.size() > key + 4 && plain(text.substr(key, 4)) == "sep=") {
+  if (text.size() > key + 4 && plain(text.substr(key, 4)) == "sep=" &&
+      text.find_first_of("\r\n\"", key) > key + 4) {
     const char named = text[key + 4];
     text.erase(0, text.find_first_of("\r\n"));
     return named;
   }
+  // Whole lines, and several however long they are.
+  std::size_t end = kTrialBytes;
+  for (int line = 0; line < 8 && end < text.size(); ++line) end = text.find_first_of("\r\n", end + 1);
   // Commas come last, as decimal commas make even rows too.
   char best = ',';
   std::size_t most = 0;
   for (const char separator : {';', '\t', '|', ','}) {
-    if (const std::size_t rows = even_rows(text, separator); rows > most) {
+    if (const std::size_t rows = even_rows(std::string_view(text).substr(0, end), separator); rows > most) {
       most = rows;
       best = separator;
     }
@@ -107,11 +57,42 @@ char take_separator(std::string& text) {
   return best;
 }
 
+class CsvRows : public RowSource {
+ public:
+  CsvRows(const std::string& path, const std::string& encoding, std::vector<std::string>& notes)
+      : file_(path, encoding, notes) {
+    bytes = file_.size();
+    // Enough for a few rows of the widest table, to choose the separator by.
+    file_.append_lines(8 * kBatchBytes, unsplit_);
+    separator = take_separator(unsplit_);
+    splitter_ = CsvSplitter(separator);
+  }
+
+  void read(Grid& batch) override {
+    batch.letters = unsplit_;
+    std::size_t done = splitter_.split(batch, 0);
+    while (batch.rows.size() <= kRowsSurveyed && !file_.at_end()) {
+      // Ever more, so that an open quotation mark does not have the same text searched again and again.
+      file_.append_lines(std::max(kBatchBytes, batch.letters.size() - done), batch.letters);
+      done = splitter_.split(batch, done);
+    }
+    unsplit_ = batch.letters.substr(done);
+    if (file_.at_end() && !unsplit_.empty())
+      throw LineError(splitter_.line(), "a quotation mark is opened and never closed");
+    bytes_read = file_.position();
+  }
+
+ private:
+  TextFile file_;
+  CsvSplitter splitter_{','};
+  std::string unsplit_;
+};
+
 }  // namespace
 
-Grid split_csv(std::string text) {
-  const char separator = take_separator(text);
-  return Splitter(std::move(text), separator).split(true);
+std::unique_ptr<RowSource> open_csv(const std::string& path, const std::string& encoding,
+                                    std::vector<std::string>& notes) {
+  return std::make_unique<CsvRows>(path, encoding, notes);
 }
 
 }  // namespace oreflow::tables

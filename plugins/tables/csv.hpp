@@ -1,10 +1,13 @@
 #pragma once
 
+#include <memory>
+
 #include "grid.hpp"
 
 namespace oreflow::tables {
 
-// Splits UTF-8 text at the separator that a `sep=` line names, or else that gives the most even rows.
-Grid split_csv(std::string text);
+// Splits a file at the separator that a `sep=` line names, or else that gives the most even rows.
+std::unique_ptr<RowSource> open_csv(const std::string& path, const std::string& encoding,
+                                    std::vector<std::string>& notes);
 
 }  // namespace oreflow::tables

@@ -17,21 +17,6 @@ namespace oreflow::tables {
 namespace {
 
 using Row = Grid::Row;
-constexpr std::size_t kRowsSurveyed = 100;
-
-bool is_value(std::string_view cell) { return parse_number(cell) || parse_moment(cell); }
-
-std::size_t first_filled(const Grid& grid, const Row& row) {
-  std::size_t column = 0;
-  while (grid.cell(row, column).empty()) ++column;
-  return column;
-}
-
-std::size_t filled_cells(const Grid& grid, const Row& row) {
-  std::size_t count = 0;
-  for (std::size_t column = 0; column < row.width; ++column) count += grid.cell(row, column).empty() ? 0 : 1;
-  return count;
-}
 
 // The top of a grid: which rows look like names and which like data.
 class Survey {
@@ -42,13 +27,15 @@ class Survey {
     for (std::size_t row = rows_ / 2; row < rows_; ++row) {
       const std::size_t width = std::min<std::size_t>(grid.rows[row].width, kMaxColumns);
       lead_of_values.resize(std::max(lead_of_values.size(), width));
-      widest_ = std::max(widest_, filled_cells(grid, grid.rows[row]));
+      widest_ = std::max(widest_, grid.filled_cells(grid.rows[row]));
       for (std::size_t column = 0; column < width; ++column)
         if (!is_missing_number(cell(row, column)))
           lead_of_values[column] += is_value(cell(row, column)) ? 2 : -1;
     }
     for (const int lead : lead_of_values) holds_values_.push_back(lead > 0);
   }
+
+  const std::vector<bool>& columns_of_values() const { return holds_values_; }
 
   std::size_t header() const {
     std::size_t best = rows_;
@@ -86,7 +73,7 @@ class Survey {
   std::string_view cell(std::size_t row, std::size_t column) const {
     return grid_.cell(grid_.rows[row], column);
   }
-  std::size_t filled(std::size_t row) const { return filled_cells(grid_, grid_.rows[row]); }
+  std::size_t filled(std::size_t row) const { return grid_.filled_cells(grid_.rows[row]); }
   bool holds_values(std::size_t column) const {
     return column < holds_values_.size() && holds_values_[column];
   }
@@ -111,7 +98,7 @@ class Survey {
   bool is_better(std::size_t row, std::size_t above) const {
     if (filled(row) < filled(above)) return false;
     if (is_short(above)) return filled(row) > filled(above);
-    if (cell(above, first_filled(grid_, grid_.rows[above])).ends_with(':')) return has_values();
+    if (cell(above, grid_.first_filled(grid_.rows[above])).ends_with(':')) return has_values();
     if (row == above + 1 && (has_repeats(above) || is_words_over_values(row))) return has_values();
     // Details of the export are pairs of cells, and so as wide as a table of two columns.
     const bool after_gap = grid_.rows[row].line > grid_.rows[row - 1].line + 1;
@@ -151,10 +138,10 @@ class Survey {
 };
 
 // One column in which names and values take turns, as settings are exported, is a table of one row.
-void turn_pairs_into_row(Grid& grid, Table& table) {
+void turn_pairs_into_row(Grid& grid, std::vector<std::string>& notes) {
   const std::size_t count = grid.rows.size();
   if (count < 4 || count > kRowsSurveyed || count % 2 != 0) return;
-  Grid turned{.separator = grid.separator};
+  Grid turned;
   std::set<std::string_view> names;
   for (const bool values : {false, true}) {
     for (std::size_t row = values ? 1 : 0; row < count; row += 2) {
@@ -166,118 +153,76 @@ void turn_pairs_into_row(Grid& grid, Table& table) {
     turned.end_row(grid.rows[values ? 1 : 0].line);
   }
   grid = std::move(turned);
-  table.notes.emplace_back("names and values take turns down one column, and are read as one row");
+  notes.emplace_back("names and values take turns down one column, and are read as one row");
 }
 
-// Totals, and remarks below an empty line.
-void drop_footer(Grid& grid, std::size_t header_cells, Table& table) {
-  constexpr std::string_view kTotals =
-      " total totals sum average avg mean median min max minimum maximum std std_dev stdev promedio ";
-  std::size_t end = grid.rows.size();
-  for (std::size_t row = end; row-- > 1;) {
-    const Row& cells = grid.rows[row];
-    const std::string_view first = grid.cell(cells, first_filled(grid, cells));
-    const bool is_remark = header_cells > 1 && filled_cells(grid, cells) == 1 && !is_value(first);
-    // Where such words are labels, they are in the first row too, or come again.
-    const Cells column{grid, first_filled(grid, cells)};
-    bool is_total = is_one_of(column_name(first), kTotals) && !is_one_of(column_name(column[0]), kTotals);
-    for (std::size_t above = 0; is_total && above < row; ++above) is_total = column[above] != first;
-    if (!is_remark && !is_total) break;
-    if (is_total || cells.line > grid.rows[row - 1].line + 1 || first.find_first_of("#*`") == 0) end = row;
-  }
-  if (end == grid.rows.size()) return;
-  table.notes.push_back(fmt::format("from line {} on are totals or remarks, not data", grid.rows[end].line));
-  grid.rows.resize(end);
+std::vector<std::string> cells_of(const Grid& grid, const Row& row) {
+  std::vector<std::string> cells(row.width);
+  for (std::size_t column = 0; column < cells.size(); ++column) cells[column] = grid.cell(row, column);
+  return cells;
 }
 
-void drop_repeated_headers(Grid& grid, const Row& header) {
-  std::erase_if(grid.rows, [&](const Row& row) {
-    for (std::size_t column = 0; column < header.width; ++column)
-      if (grid.cell(row, column) != grid.cell(header, column)) return false;
-    return true;
-  });
-}
-
-// In a CSV file, a row of another width has its cells in the wrong columns or was cut short.
-std::size_t checked_width(const Grid& grid, const Row& header, Table& table) {
-  std::size_t width = header.width;
-  bool noted = false;
-  for (const Row& row : grid.rows) {
-    for (std::size_t column = width; column < row.width; ++column) {
-      if (grid.cell(row, column).empty()) continue;
-      if (grid.separator != 0)
-        throw LineError(row.line, fmt::format("{} cells under {} column names: put quotation marks around "
-                                              "a value with '{}' in it, or name the column",
-                                              row.width, header.width, grid.separator));
-      width = column + 1;
-    }
-    if (grid.separator != 0 && row.width < filled_cells(grid, header) && !std::exchange(noted, true))
-      table.notes.push_back(
-          fmt::format("line {} has only {} cells; the rest are empty", row.line, row.width));
-  }
-  if (width > kMaxColumns) throw LineError(header.line, fmt::format("more than {} columns", kMaxColumns));
-  return width;
-}
-
-// A name that comes twice takes the group above it ("feed_zn"), or else a number.
-void name_columns(const std::vector<Cells>& places, const Row* groups, Table& table) {
-  std::map<std::string, int> uses;
-  for (TableColumn& column : table.columns) ++uses[column.name = column_name(column.header)];
-  std::set<std::string> taken;
-  std::string group;
-  for (std::size_t position = 0; position < places.size(); ++position) {
-    const Cells& cells = places[position];
-    std::string& name = table.columns[position].name;
-    const std::string above = groups == nullptr ? "" : column_name(cells.grid.cell(*groups, cells.column));
-    if (!above.empty()) group = above;
-    if (name.empty())
-      name = above.empty() ? fmt::format("column_{}", cells.column + 1) : above;
-    else if (uses[name] > 1 && !group.empty())
-      name = fmt::format("{}_{}", group, name);
-    const std::string stem = name;
-    for (int copy = 2; (name != stem && uses.contains(name)) || !taken.insert(name).second; ++copy)
-      name = fmt::format("{}_{}", stem, copy);
-    if (name != stem)
-      table.notes.push_back(
-          fmt::format("column {} is called {}, as {} is taken", cells.column + 1, name, stem));
-  }
+bool begins_like_own_output(const Table& table) {
+  static constexpr std::array<std::string_view, 5> kOwn{"frame", "time", "source", "quality", "reason"};
+  return table.columns.size() >= kOwn.size() &&
+         std::ranges::equal(kOwn, std::span(table.columns).first(kOwn.size()), {}, {}, &TableColumn::header);
 }
 
 }  // namespace
 
-std::vector<Cells> lay_out(Grid& grid, Table& table) {
+bool is_value(std::string_view cell) { return parse_number(cell) || parse_moment(cell); }
+
+Layout lay_out(Grid& grid, std::vector<std::string>& notes) {
   if (grid.rows.empty()) throw std::runtime_error("it is empty");
-  turn_pairs_into_row(grid, table);
+  turn_pairs_into_row(grid, notes);
   const Survey survey(grid);
   const std::size_t top = survey.header();
   const Row header = grid.rows[top];
-  const Row above = grid.rows[top > 0 ? top - 1 : 0];
-  const bool has_groups = above.line + 1 == header.line && filled_cells(grid, above) > 1;
-  const bool has_units = survey.is_units(top + 1);
-  if (top > 0) table.notes.push_back(fmt::format("the column names are those of line {}", header.line));
-  if (has_units) table.notes.push_back(fmt::format("line {} is read as units", header.line + 1));
-  grid.rows.erase(grid.rows.begin(), grid.rows.begin() + top + (has_units ? 2 : 1));
-  drop_repeated_headers(grid, header);
-  drop_footer(grid, filled_cells(grid, header), table);
-  if (grid.rows.empty()) throw LineError(header.line, "there are no rows below the column names");
-
-  std::vector<Cells> places;
-  for (std::size_t column = 0, width = checked_width(grid, header, table); column < width; ++column) {
-    const std::string_view text = grid.cell(header, column);
-    if (text.empty() &&
-        std::ranges::all_of(grid.rows, [&](const Row& row) { return grid.cell(row, column).empty(); }))
-      continue;
-    places.push_back({grid, column});
-    table.columns.push_back({.header = std::string(text)});
+  if (header.width > kMaxColumns)
+    throw LineError(header.line, fmt::format("more than {} columns", kMaxColumns));
+  Layout layout{header.line, cells_of(grid, header), {}, survey.columns_of_values()};
+  if (top > 0) {
+    const Row above = grid.rows[top - 1];
+    if (above.line + 1 == header.line && grid.filled_cells(above) > 1) layout.groups = cells_of(grid, above);
+    notes.push_back(fmt::format("the column names are those of line {}", header.line));
   }
-  name_columns(places, has_groups ? &above : nullptr, table);
-  for (const Row& row : grid.rows) table.lines.push_back(row.line);
+  const bool has_units = survey.is_units(top + 1);
+  if (has_units) notes.push_back(fmt::format("line {} is read as units", grid.rows[top + 1].line));
+  grid.rows.erase(grid.rows.begin(), grid.rows.begin() + top + (has_units ? 2 : 1));
+  if (grid.rows.empty()) throw LineError(header.line, "there are no rows below the column names");
+  return layout;
+}
 
-  static constexpr std::array<std::string_view, 5> kOwn{"frame", "time", "source", "quality", "reason"};
-  table.from_oreflow =
-      table.columns.size() >= kOwn.size() &&
-      std::ranges::equal(kOwn, std::span(table.columns).first(kOwn.size()), {}, {}, &TableColumn::header);
-  return places;
+// A name that comes twice takes the group above it ("feed_zn"), or else a number.
+void name_columns(const Layout& layout, const std::vector<std::size_t>& positions, Table& table) {
+  const auto cell = [](const std::vector<std::string>& row, std::size_t position) {
+    return position < row.size() ? row[position] : "";
+  };
+  std::map<std::string, int> uses;
+  for (const std::size_t position : positions) {
+    const std::string header = cell(layout.headers, position);
+    table.columns.push_back({.name = column_name(header), .header = header});
+    ++uses[table.columns.back().name];
+  }
+  std::set<std::string> taken;
+  std::map<std::string, int> copies;
+  std::string group;
+  for (std::size_t column = 0; column < positions.size(); ++column) {
+    std::string& name = table.columns[column].name;
+    const std::string above = column_name(cell(layout.groups, positions[column]));
+    if (!above.empty()) group = above;
+    if (name.empty())
+      name = above.empty() ? fmt::format("column_{}", positions[column] + 1) : above;
+    else if (uses[name] > 1 && !group.empty())
+      name = fmt::format("{}_{}", group, name);
+    const std::string stem = name;
+    while ((name != stem && uses.contains(name)) || !taken.insert(name).second)
+      name = fmt::format("{}_{}", stem, ++copies[stem] + 1);
+    if (name != stem)
+      table.notes.push_back(
+          fmt::format("column {} is called {}, as {} is taken", positions[column] + 1, name, stem));
+  }
+  table.from_oreflow = begins_like_own_output(table);
 }
 
 }  // namespace oreflow::tables

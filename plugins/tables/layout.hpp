@@ -6,18 +6,23 @@
 
 namespace oreflow::tables {
 
-// One column of a grid whose rows are all data.
-struct Cells {
-  const Grid& grid;
-  std::size_t column;
+// What the top of a file says about the columns below it. All by position in the grid.
+struct Layout {
+  std::size_t line = 0;  // of the names
+  std::vector<std::string> headers;
+  std::vector<std::string> groups;  // from the row above, if there is one
+  std::vector<bool> holds_values;   // numbers or dates
 
-  std::size_t size() const { return grid.rows.size(); }
-  std::string_view operator[](std::size_t row) const { return grid.cell(grid.rows[row], column); }
-  std::size_t line(std::size_t row) const { return grid.rows[row].line; }
+  std::size_t named_columns() const { return headers.size() - std::ranges::count(headers, ""); }
 };
 
-// Finds the table in a grid, and leaves only its data rows there. Gives `table` its lines and its named
-// columns, still without values. Returns where each of those stands in the grid.
-std::vector<Cells> lay_out(Grid& grid, Table& table);
+// Whether a cell is a number, a date or a time.
+bool is_value(std::string_view cell);
+
+// Finds the table in a file's first batch, and leaves only the rows below its names and units there.
+Layout lay_out(Grid& grid, std::vector<std::string>& notes);
+
+// Gives the table a named column, still without values, for each of those positions.
+void name_columns(const Layout& layout, const std::vector<std::size_t>& positions, Table& table);
 
 }  // namespace oreflow::tables

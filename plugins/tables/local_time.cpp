@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <oreflow/node_base.hpp>
+#include <cmath>
 #include <span>
 
+#include "grid.hpp"
 #include "timezone/time_zone.hpp"
 
 namespace oreflow::tables {
@@ -20,11 +21,6 @@ struct Repeat {
   double second_s;
 };
 
-TimeZone zone_called(const std::string& name) {
-  Node owner;
-  return TimeZone(Param<std::string>(&owner, "time_zone", name, ""));
-}
-
 // How many of one night's rows came before the clocks went back: all, where nothing shows it.
 std::size_t rows_before_change(std::span<const Repeat> night) {
   std::vector<std::size_t> ties;
@@ -37,17 +33,28 @@ std::size_t rows_before_change(std::span<const Repeat> night) {
 
 }  // namespace
 
-void to_unix_time(const Cells& cells, const std::vector<bool>& is_local, const std::string& zone_name,
-                  std::vector<double>& times_s, std::vector<std::string>& notes) {
-  const TimeZone zone = zone_called(zone_name);
+void to_unix_time(const Cells& cells, const std::vector<bool>& is_local, bool bare_dates,
+                  const std::string& zone_name, std::vector<double>& times_s,
+                  std::vector<std::string>& notes) {
+  const TimeZone zone = TimeZone::named(zone_name);
   const auto offset_s = [&](double clock_s) { return std::round(clock_s - zone.unix_time_s(clock_s)); };
   std::vector<Repeat> repeats;
-  std::vector<double> known_s;
+  double first_s = NAN;
+  double last_s = NAN;
+  // Most days have one offset, which is then looked up once.
+  double day_s = NAN;
+  double steady_s = NAN;
   for (std::size_t row = 0; row < times_s.size(); ++row) {
     if (!is_local[row]) continue;
     const double clock_s = times_s[row];
-    const double now_s = offset_s(clock_s);
-    known_s.push_back(times_s[row] = clock_s - now_s);
+    if (!(clock_s >= day_s && clock_s < day_s + kDayS)) {
+      day_s = std::floor(clock_s / kDayS) * kDayS;
+      steady_s = offset_s(day_s) == offset_s(day_s + 2 * kDayS) ? offset_s(day_s) : NAN;
+    }
+    const double now_s = std::isnan(steady_s) ? offset_s(clock_s) : steady_s;
+    last_s = times_s[row] = clock_s - now_s;
+    if (std::isnan(first_s)) first_s = last_s;
+    if (!std::isnan(steady_s) || bare_dates) continue;
     // The zone keeps the old offset until the end of the skipped or repeated time.
     const double change_s = offset_s(clock_s + kDayS) - now_s;
     if (change_s == 0 || offset_s(clock_s + std::abs(change_s)) == now_s) continue;
@@ -55,13 +62,12 @@ void to_unix_time(const Cells& cells, const std::vector<bool>& is_local, const s
       throw LineError(cells.line(row),
                       fmt::format("{} does not exist in {}, as the clocks went forward: correct it, or set "
                                   "time_zone (to UTC for a clock without daylight saving)",
-                                  zone_called("UTC").text(clock_s).substr(0, 16),
+                                  TimeZone::named("UTC").text(clock_s).substr(0, 16),
                                   zone_name.empty() ? "this machine's time zone" : zone_name));
     repeats.push_back({row, times_s[row], times_s[row] - change_s});
   }
   if (repeats.empty()) return;
-  if (known_s.front() > known_s.back() + (repeats[0].second_s - repeats[0].first_s))
-    std::ranges::reverse(repeats);
+  if (first_s > last_s + (repeats[0].second_s - repeats[0].first_s)) std::ranges::reverse(repeats);
 
   for (auto start = repeats.begin(); start != repeats.end();) {
     const auto end = std::find_if(start, repeats.end(), [&](const Repeat& other) {

@@ -40,7 +40,7 @@ struct Scanner {
   std::string_view rest;
 
   bool take(std::string_view letters) {
-    if (!rest.starts_with(letters)) return false;
+    if (!rest.starts_with(letters[0]) || !rest.starts_with(letters)) return false;
     rest.remove_prefix(letters.size());
     return true;
   }
@@ -48,7 +48,7 @@ struct Scanner {
     return std::ranges::any_of(choices, [this](std::string_view letters) { return take(letters); });
   }
   void skip(std::string_view letters) {
-    rest.remove_prefix(std::min(rest.find_first_not_of(letters), rest.size()));
+    while (!rest.empty() && std::ranges::count(letters, rest[0]) > 0) rest.remove_prefix(1);
   }
   Digits digits(int most) {
     Digits found;
@@ -63,10 +63,10 @@ struct Scanner {
   // A month's name has no digits.
   Digits date_part() {
     const std::string_view word = next_word();
-    for (std::size_t month = 0; month < kMonths.size(); ++month)
+    for (std::size_t month = 0; !word.empty() && month < kMonths.size(); ++month)
       if (abbreviates(word, kMonths[month]) && take(word)) return {static_cast<int>(month) + 1, 0};
     const Digits found = digits(8);
-    take_any({"st", "nd", "rd", "th"});
+    if (!next_word().empty()) take_any({"st", "nd", "rd", "th"});
     return found;
   }
   bool date_separator() {
@@ -108,6 +108,7 @@ bool scan_date(Scanner& text, Moment& moment) {
 
 bool scan_offset(Scanner& text, Moment& moment) {
   text.skip(" ");
+  if (text.rest.empty()) return true;
   if (text.take_any({"z", "utc", "gmt"})) moment.offset_s = 0;
   const bool behind = text.rest.starts_with('-');
   if (text.take_any({"+", "-"})) {
@@ -133,8 +134,8 @@ bool scan_clock(Scanner& text, Moment& moment) {
     seconds += fraction.value / std::pow(10, fraction.count);
   }
   text.skip(" ");
-  const bool morning = text.take_any({"am", "a.m.", "a. m."});
-  const bool afternoon = text.take_any({"pm", "p.m.", "p. m."});
+  const bool morning = text.rest.starts_with('a') && text.take_any({"am", "a.m.", "a. m."});
+  const bool afternoon = text.rest.starts_with('p') && text.take_any({"pm", "p.m.", "p. m."});
   int hour = hours.value;
   if (morning || afternoon) {
     if (hour > 12) return false;
@@ -151,8 +152,8 @@ bool scan_clock(Scanner& text, Moment& moment) {
 
 }  // namespace
 
-std::optional<Moment> parse_moment(std::string_view text) {
-  if (text.size() > kLongestMoment) return std::nullopt;
+[[gnu::flatten]] std::optional<Moment> parse_moment(std::string_view text) {
+  if (text.empty() || text.size() > kLongestMoment) return std::nullopt;
   const std::string letters = plain(text);
   Scanner scanner{letters};
   Moment moment;

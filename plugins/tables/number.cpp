@@ -1,11 +1,8 @@
 #include "number.hpp"
 
-#include <fast_float/fast_float.h>
+#include <unordered_map>
 
-#include <algorithm>
-#include <cmath>
-
-#include "text.hpp"
+#include "bare_number.hpp"
 
 namespace oreflow::tables {
 namespace {
@@ -14,32 +11,9 @@ using Mark = Number::Mark;
 constexpr std::size_t kLongestNumber = 64;
 constexpr std::size_t kGroup = 3;
 
-bool read_all(std::string_view text, double& value, char mark = '.') {
-  const fast_float::parse_options options(fast_float::chars_format::general, mark);
-  const auto [end, error] = fast_float::from_chars_advanced(text.begin(), text.end(), value, options);
-  return error == std::errc() && end == text.end();
-}
-
-// Whether the number's one mark might part thousands instead.
-bool could_be_thousands(std::string_view text, char mark) {
-  if (text.front() == '-') text.remove_prefix(1);
-  return text.size() > kGroup + 1 && text.size() <= 2 * kGroup + 1 &&
-         text[text.size() - kGroup - 1] == mark && text.front() != '0' &&
-         std::all_of(text.end() - kGroup, text.end(), is_digit);
-}
-
 std::optional<Number> parse_ungrouped(std::string_view text) {
-  for (const char mark : {'.', ','}) {
-    double value = 0;
-    if (!read_all(text, value, mark) || !std::isfinite(value)) continue;
-    if (could_be_thousands(text, mark)) {
-      const double thousands = std::round(value * 1000);
-      return mark == '.' ? Number{value, thousands, Mark::either} : Number{thousands, value, Mark::either};
-    }
-    if (std::ranges::find(text, mark) == text.end()) return Number{value, value};
-    return Number{value, value, mark == '.' ? Mark::point : Mark::comma};
-  }
-  return std::nullopt;
+  Number number{};
+  return parse_bare_number(text, number.value, number.mark) ? std::optional(number) : std::nullopt;
 }
 
 std::optional<Number> parse_grouped(std::string text) {
@@ -64,10 +38,46 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
     text.replace(at, from.size(), to);
 }
 
-[[gnu::noinline]] std::optional<Number> parse_decorated(std::string_view written) {
-  std::string letters = plain(written);
-  for (const auto& [from, to] : {std::pair{"−", "-"}, {"’", "'"}, {"≤", "<"}, {"≥", ">"}})
-    replace_all(letters, from, to);
+// Spares words, dates and times the slow way. The last are the first bytes of most scripts' letters.
+bool rules_out_number(unsigned char letter) {
+  return letter == ':' || letter == '/' || (letter >= 'A' && letter <= 'z' && (letter | ' ') != 'e') ||
+         (letter >= 0xC3 && letter <= 0xE1) || (letter >= 0xE4 && letter <= 0xEE);
+}
+
+// By sign, whether it means no value among texts too.
+const std::unordered_map<std::string_view, bool>& signs_of_missing() {
+  static const auto kSigns = [] {
+    std::unordered_map<std::string_view, bool> signs;
+    for (const char* sign : {"n/a", "nan", "null", "#n/a", "#na", "#nv", "#div/0!", "#value!", "#ref!",
+                             "#num!", "#name?", "#null!", "#spill!", "#calc!"})
+      signs[sign] = true;
+    for (const char* sign :
+         {"-",    "--",   "---",      "–",         "—",    ".",       "?",    "/",      "na",  "n.a.",
+          "n.a",  "nd",   "n.d.",     "n/d",       "ns",   "n/s",     "nat",  "none",   "nil", "inf",
+          "-inf", "+inf", "infinity", "-infinity", "-nan", "pending", "lost", "missing"})
+      signs[sign] = false;
+    return signs;
+  }();
+  return kSigns;
+}
+
+std::optional<bool> sign_of_missing(std::string_view text) {
+  constexpr std::size_t kLongestSign = 9;
+  if (text.empty()) return true;
+  if (text.size() > kLongestSign || is_digit(text.back())) return std::nullopt;
+  const auto found = signs_of_missing().find(plain(text));
+  return found == signs_of_missing().end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace
+
+std::optional<Number> parse_decorated_number(std::string_view written) {
+  if (written.empty() || written.size() > kLongestNumber || std::ranges::any_of(written, rules_out_number))
+    return std::nullopt;
+  std::string letters = plain(without_formula(written));
+  if (letters.find('\xE2') != std::string::npos)
+    for (const auto& [from, to] : {std::pair{"−", "-"}, {"–", "-"}, {"’", "'"}, {"≤", "<"}, {"≥", ">"}})
+      replace_all(letters, from, to);
   std::string_view text = letters;
   auto limit = Number::Limit::none;
   if (text.starts_with('<')) limit = Number::Limit::below;
@@ -79,21 +89,18 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
   if (!number) number = parse_grouped(std::string(text));
   if (!number) return std::nullopt;
   number->limit = limit;
-  if (limit == Number::Limit::below) {
-    number->value /= 2;
-    number->comma_value /= 2;
-  }
+  if (limit == Number::Limit::below) number->value /= 2;
   return number;
 }
 
-}  // namespace
+double with_decimal_comma(double value, Mark open) {
+  // Half a limit may end in .5.
+  return open == Mark::open_point ? std::round(value * 2000) / 2 : value / 1000;
+}
 
-// Flattened, as it runs for every cell.
-[[gnu::flatten]] std::optional<Number> parse_number(std::string_view text) {
-  if (text.empty() || text.size() > kLongestNumber || (text[0] >= 'A' && text[0] <= 'z')) return std::nullopt;
-  std::optional<Number> number = parse_ungrouped(text);
-  if (!number) number = parse_decorated(text);
-  return number;
+std::optional<Number> parse_number(std::string_view text) {
+  const std::optional<Number> number = parse_ungrouped(text);
+  return number ? number : parse_decorated_number(text);
 }
 
 std::optional<std::vector<double>> parse_vector(std::string_view text) {
@@ -107,17 +114,10 @@ std::optional<std::vector<double>> parse_vector(std::string_view text) {
 }
 
 bool is_missing(std::string_view text) {
-  constexpr std::string_view kSigns =
-      " n/a nan null #n/a #na #nv #div/0! #value! #ref! #num! #name? #null! #spill! #calc! ";
   return text.empty() ||
-         ((text[0] == '#' || text[0] == 'n' || text[0] == 'N') && is_one_of(plain(text), kSigns));
+         ((text[0] == '#' || text[0] == 'n' || text[0] == 'N') && sign_of_missing(text).value_or(false));
 }
 
-bool is_missing_number(std::string_view text) {
-  constexpr std::string_view kSigns =
-      " - -- --- – — . ? na n.a. n.a nd n.d. n/d ns n/s nat none nil inf -inf +inf infinity -infinity -nan "
-      "pending lost missing ";
-  return is_missing(text) || (text.size() < 10 && is_one_of(plain(text), kSigns));
-}
+bool is_missing_number(std::string_view text) { return sign_of_missing(text).has_value(); }
 
 }  // namespace oreflow::tables

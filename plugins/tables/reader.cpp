@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <oreflow/errors.hpp>
 
+#include "body.hpp"
 #include "csv.hpp"
 #include "text.hpp"
 #include "times.hpp"
@@ -45,45 +47,102 @@ void refuse_other_formats(std::string_view start) {
   const auto controls = std::ranges::count_if(start, [](char letter) { return letter > 0 && letter < '\t'; });
   if (!is_utf16 && (controls > 4 || std::ranges::count(start, '\0') * 3 > std::ssize(start)))
     throw std::runtime_error("it is neither CSV text nor an .xlsx workbook");
+  // Many systems' "export to Excel" writes these, under any name.
+  const std::string first = plain(trimmed(start.substr(0, 64)));
+  for (const char* markup : {"<?xml", "<html", "<!doctype", "<table", "<meta", "{\""})
+    if (first.starts_with(markup))
+      throw std::runtime_error("it is HTML, XML or JSON, not a table: save it as .xlsx or CSV");
 }
 
-// The sheet of that name, or else the first with several columns, or else the first with anything.
-Sheet& choose_sheet(std::vector<Sheet>& sheets, const std::string& name, Table& table) {
+const Workbook::Sheet& sheet_called(const Workbook& book, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Workbook::Sheet& sheet : book.sheets) {
+    if (plain(trimmed(sheet.name)) == plain(trimmed(name))) return sheet;
+    names.push_back(sheet.name);
+  }
+  throw std::runtime_error("it has no sheet '" + name + "'" + suggestion(name, names));
+}
+
+// None for a cover sheet, say.
+std::size_t columns_in(Grid& top) try {
+  std::vector<std::string> notes;
+  return lay_out(top, notes).named_columns();
+} catch (const LineError&) {
+  return 0;
+}
+
+// The first with several columns, or else with one, or else with anything.
+const Workbook::Sheet& likely_sheet(Workbook& book, std::vector<std::string>& notes) {
+  if (book.sheets.size() == 1) return book.sheets[0];
   std::vector<std::string> filled;
-  Sheet* chosen = nullptr;
-  bool is_wide = false;
-  for (Sheet& sheet : sheets) {
-    if (!name.empty() && plain(sheet.name) == plain(name)) return sheet;
-    if (sheet.grid.rows.empty()) continue;
+  const Workbook::Sheet* chosen = nullptr;
+  std::size_t most_columns = 0;
+  for (const Workbook::Sheet& sheet : book.sheets) {
+    Grid top;
+    open_sheet(book, sheet)->read(top);
+    if (top.rows.empty()) continue;
     filled.push_back(sheet.name);
-    try {
-      Grid top = sheet.grid;
-      Table trial;
-      const bool has_columns = lay_out(top, trial).size() > 1;
-      if (chosen == nullptr || (has_columns && !is_wide)) chosen = &sheet;
-      is_wide |= has_columns;
-    } catch (const LineError&) {
-      // A cover sheet, say.
+    if (const std::size_t columns = std::min<std::size_t>(columns_in(top), 2);
+        chosen == nullptr || columns > most_columns) {
+      chosen = &sheet;
+      most_columns = columns;
     }
   }
-  if (!name.empty()) throw std::runtime_error("it has no sheet '" + name + "'" + suggestion(name, filled));
-  if (filled.empty()) throw std::runtime_error("it is empty");
-  if (chosen == nullptr) return *std::ranges::find(sheets, filled.front(), &Sheet::name);
+  if (chosen == nullptr) throw std::runtime_error("it is empty");
   if (filled.size() > 1)
-    table.notes.push_back(
+    notes.push_back(
         fmt::format("read the sheet '{}' (set sheet to one of: {})", chosen->name, fmt::join(filled, ", ")));
   return *chosen;
 }
 
-Grid read_grid(const std::string& path, const Options& options, Table& table) {
-  const std::uintmax_t size = checked_size(path);
-  const std::string start = read_bytes(path, std::min<std::uintmax_t>(size, kSniffedBytes));
-  if (start.starts_with("PK\x03\x04")) {
-    std::vector<Sheet> sheets = read_workbook(path);
-    return std::move(choose_sheet(sheets, options.sheet, table).grid);
+// A file after one pass.
+struct Scanned {
+  Table table;
+  std::vector<ColumnScan> scans;
+  char separator = 0;
+
+  Scanned(const std::string& path, const Options& options, bool keep_texts) {
+    const std::string start = read_bytes(path, std::min<std::uintmax_t>(checked_size(path), kSniffedBytes));
+    std::optional<Workbook> book;
+    std::unique_ptr<RowSource> rows;
+    if (start.starts_with("PK\x03\x04")) {
+      book.emplace(path);
+      rows = open_sheet(*book, options.sheet.empty() ? likely_sheet(*book, table.notes)
+                                                     : sheet_called(*book, options.sheet));
+    } else {
+      refuse_other_formats(start);
+      rows = open_csv(path, options.encoding, table.notes);
+    }
+    scans = scan_table(*rows, keep_texts, table);
+    separator = rows->separator;
   }
-  refuse_other_formats(start);
-  return split_csv(decoded(read_bytes(path, size), options.encoding, table.notes));
+
+  // As when a column begins with numbers and goes on with more words.
+  bool lacks_texts() const {
+    for (std::size_t column = 0; column < scans.size(); ++column)
+      if (!scans[column].texts &&
+          (!scans[column].is_mostly_bare() || may_name_times(table.columns[column].name)))
+        return true;
+    return false;
+  }
+};
+
+Table read_table(const std::string& path, const Options& options) {
+  std::optional<Scanned> file(std::in_place, path, options, options.keep_texts);
+  if (file->lacks_texts()) file.emplace(path, options, true);
+  Table& table = file->table;
+  read_values(file->scans, options.decimal, file->separator, table);
+  const std::vector<bool> merged = read_times(file->scans, options, table);
+  std::vector<TableColumn> columns;
+  for (std::size_t position = 0; position < merged.size(); ++position) {
+    if (merged[position]) continue;
+    TableColumn& column = columns.emplace_back(std::move(table.columns[position]));
+    std::optional<Texts>& texts = file->scans[position].texts;
+    if (column.kind == TableColumn::Kind::text || options.keep_texts) column.texts = read_texts(*texts);
+    texts.reset();
+  }
+  table.columns = std::move(columns);
+  return std::move(table);
 }
 
 class Reader : public TableReader {
@@ -93,17 +152,15 @@ class Reader : public TableReader {
       throw std::runtime_error("date_order must be dmy or mdy");
     if (!options.decimal.empty() && !is_one_of(options.decimal, " point comma "))
       throw std::runtime_error("decimal must be point or comma");
-    Table table;
-    Grid grid = read_grid(path, options, table);
-    const std::vector<Cells> places = lay_out(grid, table);
-    read_values(places, options, table);
-    read_times(places, options, table);
-    return table;
+    return read_table(path, options);
   } catch (const std::exception&) {
     throw std::runtime_error(path + ": " + current_error());
   }
 
   std::string column_name(const std::string& header) override { return tables::column_name(header); }
+  double time_s(const std::string& text, const Options& options) override {
+    return read_time_s(text, options);
+  }
 };
 
 OREFLOW_SERVICE(Reader, "table", "Reads CSV files and xlsx workbooks");

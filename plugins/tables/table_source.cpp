@@ -1,10 +1,11 @@
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <oreflow/source.hpp>
 #include <oreflow/table_reader.hpp>
+#include <unordered_map>
 
 #include "timezone/time_zone.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 
 using Kind = TableColumn::Kind;
 constexpr std::size_t kReadAhead = 4096;
+constexpr std::size_t kCommonTextsPerColumn = 32;
 
 std::optional<Quality> quality_called(std::string_view name) {
   for (const Quality quality : {Quality::good, Quality::uncertain, Quality::bad})
@@ -123,7 +125,8 @@ struct TableSource : Source<std::size_t> {
     if (next_row_ == samples_->table.lines.size()) return std::nullopt;
     const std::size_t row = next_row_++;
     Stamp stamp{.source = text_at(samples_->source, row)};
-    if (stamp.source.empty()) stamp.source = fmt::format("{}:{}", file_, samples_->table.lines[row]);
+    if (stamp.source.empty())
+      stamp.source = fmt::format(FMT_COMPILE("{}:{}"), file_, samples_->table.lines[row]);
     if (const TableColumn* time = samples_->time; time != nullptr && !std::isnan(time->numbers[row])) {
       stamp.time_s = time->numbers[row];
       stamp.wall_clock = time->kind == Kind::time;
@@ -140,11 +143,11 @@ struct TableSource : Source<std::size_t> {
       context.verdict.inherit(
           {*quality_called(samples_->quality->texts[row]), text_at(samples_->reason, row)});
     Record record;
-    // From the last, so that the record grows once.
-    for (std::size_t position = measured_.size(); position-- > 0;) {
+    if (!measured_.empty()) record.set(measured_.size() - 1, {});  // so that it grows once
+    for (std::size_t position = 0; position < measured_.size(); ++position) {
       const TableColumn& column = *measured_[position];
       record.set(position, cell_at(column, row));
-      if (std::ranges::binary_search(column.unreadable, row))
+      if (!column.unreadable.empty() && std::ranges::binary_search(column.unreadable, row))
         context.flag(Quality::uncertain, column.name + " is not a number");
     }
     return record;
@@ -181,6 +184,9 @@ struct TableSource : Source<std::size_t> {
     }
     setup.add_column({name, column.header, kind_of(column)});
     measured_.push_back(&column);
+    const std::size_t most = common_texts_.size() + kCommonTextsPerColumn;
+    for (auto text = column.texts.begin(); text != column.texts.end() && common_texts_.size() < most; ++text)
+      if (!text->empty()) common_texts_.try_emplace(*text, *text);
   }
 
   Cell cell_at(const TableColumn& column, std::size_t row) const {
@@ -188,6 +194,9 @@ struct TableSource : Source<std::size_t> {
     if (column.kind == Kind::vector) return column.vectors[row].empty() ? Cell() : column.vectors[row];
     if (column.kind == Kind::time)
       return std::isnan(column.numbers[row]) ? Cell() : zone_.text(column.numbers[row]);
+    if (column.kind == Kind::text)
+      if (const auto common = common_texts_.find(column.texts[row]); common != common_texts_.end())
+        return common->second;
     std::string text = text_at(&column, row);
     return text.empty() ? Cell() : std::move(text);
   }
@@ -197,6 +206,7 @@ struct TableSource : Source<std::size_t> {
   TimeZone zone_;
   std::shared_ptr<const Samples> samples_;
   std::vector<const TableColumn*> measured_;
+  std::unordered_map<std::string_view, Cell> common_texts_;  // the records of a class share its name
   std::vector<std::string> renamings_;
   std::size_t next_row_ = 0;
   std::string clip_;

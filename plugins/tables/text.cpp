@@ -1,25 +1,32 @@
 #include "text.hpp"
 
+#include <unicode/casemap.h>
+#include <unicode/normalizer2.h>
+#include <unicode/ustring.h>
+
 #include <algorithm>
-#include <boost/locale/conversion.hpp>
-#include <boost/locale/encoding.hpp>
-#include <boost/locale/generator.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <cstring>
 
 namespace oreflow::tables {
 namespace {
 
-namespace bl = boost::locale;
-
-const std::locale& unicode() {
-  static const std::locale kLocale = bl::generator()("en_US.UTF-8");
-  return kLocale;
+bool is_ascii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const unsigned char letter : text) bits |= letter;
+  return (bits & 0x8080808080808080) == 0;
 }
 
-bool is_utf8(std::string_view text) {
-  for (const char* next = text.begin(); next != text.end();)
-    if (!bl::utf::is_valid_codepoint(bl::utf::utf_traits<char>::decode(next, text.end()))) return false;
-  return true;
+std::string normalized(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
+  UErrorCode status = U_ZERO_ERROR;
+  std::string result;
+  icu::StringByteSink sink(&result);
+  form(status)->normalizeUTF8(0, text, sink, nullptr, status);
+  return result;
 }
 
 // Brackets hold a unit, unless it is a position, as in "bins[3]".
@@ -46,55 +53,65 @@ std::string words_of(std::string_view text) {
 
 }  // namespace
 
-bool is_ascii(std::string_view text) {
-  std::uint64_t bits = 0;
-  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
-    std::memcpy(&word, text.data(), sizeof word);
-    bits |= word;
+bool is_utf8(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  if (!is_ascii(text)) u_strFromUTF8(nullptr, 0, nullptr, text.data(), std::ssize(text), &status);
+  return status != U_INVALID_CHAR_FOUND;
+}
+
+std::string_view without_spaces(std::string_view text) {
+  const auto is_space = [](unsigned char letter) { return letter <= ' '; };
+  for (std::size_t before = 0; before != text.size();) {
+    while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+    while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+    before = text.size();
+    for (const std::string_view space : {"\u00A0", "\u200B", "\u3000", "\uFEFF"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
   }
-  for (const unsigned char letter : text) bits |= letter;
-  return (bits & 0x8080808080808080) == 0;
+  return text;
 }
 
 bool is_one_of(std::string_view word, std::string_view list) {
-  return word.find(' ') == std::string_view::npos &&
-         list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
+  if (word.empty() || word.size() > list.size()) return false;
+  for (std::size_t at = 0; (at = list.find(word, at + 1)) < list.size() - word.size();)
+    if (list[at - 1] == ' ' && list[at + word.size()] == ' ') return word.find(' ') == std::string_view::npos;
+  return false;
+}
+
+bool has_word(std::string_view name, std::string_view list) {
+  for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = name.find('_', start);
+    if (is_one_of(name.substr(start, end - start), list)) return true;
+  }
+  return false;
 }
 
 std::string quoted(std::string_view text) {
   constexpr std::size_t kLongest = 60;
-  std::string shown = bl::conv::utf_to_utf<char>(std::string(text.substr(0, kLongest)));
+  std::string shown = boost::locale::conv::utf_to_utf<char>(std::string(text.substr(0, kLongest)));
   std::ranges::replace_if(
       shown, [](unsigned char letter) { return letter < ' '; }, ' ');
   return "'" + shown + (text.size() > kLongest ? "...'" : "'");
 }
 
-std::string decoded(std::string bytes, const std::string& encoding, std::vector<std::string>& notes) {
-  std::string from;
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    from = bytes[0] == '\xFF' ? "UTF-16LE" : "UTF-16BE";
-  } else if (!is_ascii(bytes) && !is_utf8(bytes)) {
-    from = encoding.empty() ? "windows-1252" : encoding;
-    if (encoding.empty()) notes.push_back("not UTF-8, so read as " + from + " (set encoding for another)");
-  }
-  try {
-    if (!from.empty()) bytes = bl::conv::to_utf<char>(bytes, from, bl::conv::stop);
-  } catch (const bl::conv::conversion_error&) {
-    throw std::runtime_error("not text in " + from + ": save it as CSV in UTF-8, or set encoding");
-  }
-  if (constexpr std::string_view kMark = "\ufeff"; bytes.starts_with(kMark)) bytes.erase(0, kMark.size());
-  return bytes;
-}
-
 std::string composed(std::string_view text) {
-  return is_ascii(text) ? std::string(text) : bl::normalize(std::string(text), bl::norm_nfc, unicode());
+  return is_ascii(text) ? std::string(text) : normalized(text, icu::Normalizer2::getNFCInstance);
 }
 
 std::string plain(std::string_view text) {
-  std::string result(text);
-  if (!is_ascii(text)) return bl::to_lower(bl::normalize(result, bl::norm_nfkc, unicode()), unicode());
-  for (char& letter : result)
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  std::string result;
+  if (is_ascii(text)) {
+    result = text;
+    for (char& letter : result)
+      if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  } else {
+    UErrorCode status = U_ZERO_ERROR;
+    icu::StringByteSink sink(&result);
+    icu::CaseMap::utf8ToLower("", 0, normalized(text, icu::Normalizer2::getNFKCInstance), sink, nullptr,
+                              status);
+  }
   return result;
 }
 
@@ -103,7 +120,9 @@ bool is_unit(std::string_view text) {
 }
 
 std::string column_name(std::string_view header) {
-  const std::string whole = plain(header);
+  constexpr std::size_t kLongest = 1000;
+  const std::string whole =
+      plain(boost::locale::conv::utf_to_utf<char>(std::string(header.substr(0, kLongest))));
   std::string text(trimmed(without_brackets(whole)));
   if (const std::size_t space = text.find_last_of(" \n");
       space != std::string::npos && is_unit(text.substr(space + 1)))

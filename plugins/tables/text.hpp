@@ -2,29 +2,30 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace oreflow::tables {
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool is_ascii(std::string_view text);
-// Without white space, no-break spaces and NULs at either end.
+bool is_utf8(std::string_view text);
+
+// Without white space, NULs, no-break and zero-width spaces and byte-order marks at either end.
+std::string_view without_spaces(std::string_view text);
 inline std::string_view trimmed(std::string_view text) {
-  const auto is_space = [](unsigned char letter) { return letter <= ' '; };
-  const auto is_no_break = [&](std::size_t at) { return text[at] == '\xC2' && text[at + 1] == '\xA0'; };
-  while (!text.empty() && (is_space(text.front()) || (text.size() > 1 && is_no_break(0))))
-    text.remove_prefix(is_space(text.front()) ? 1 : 2);
-  while (!text.empty() && (is_space(text.back()) || (text.size() > 1 && is_no_break(text.size() - 2))))
-    text.remove_suffix(is_space(text.back()) ? 1 : 2);
-  return text;
+  const auto is_visible = [](char letter) { return static_cast<signed char>(letter) > ' '; };
+  return text.empty() || (is_visible(text.front()) && is_visible(text.back())) ? text : without_spaces(text);
 }
 // Whether `word` is in a list of the form " one two three ".
 bool is_one_of(std::string_view word, std::string_view list);
+// Whether any word of a column's name is.
+bool has_word(std::string_view name, std::string_view list);
+// Laboratory systems write ="007", so that Excel keeps the zeros.
+inline std::string_view without_formula(std::string_view cell) {
+  const bool is_wrapped = cell.starts_with("=\"") && cell.find('"', 2) == cell.size() - 1;
+  return is_wrapped ? cell.substr(2, cell.size() - 3) : cell;
+}
 // Shortened and in quotes, for a message.
 std::string quoted(std::string_view text);
 
-// A file's bytes as UTF-8 without a byte-order mark. `encoding` applies where they are not Unicode.
-std::string decoded(std::string bytes, const std::string& encoding, std::vector<std::string>& notes);
 // Unicode's NFC, in which equal words have equal bytes.
 std::string composed(std::string_view text);
 // In lower case, with full-width digits, no-break spaces and the like made plain (NFKC).

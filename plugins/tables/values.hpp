@@ -1,10 +1,14 @@
 #pragma once
 
-#include "layout.hpp"
+#include <oreflow/table_reader.hpp>
+
+#include "column_scan.hpp"
 
 namespace oreflow::tables {
 
-// Settles which columns hold numbers, vectors or text, and fills them. Dates still count as text.
-void read_values(const std::vector<Cells>& places, const TableReader::Options& options, Table& table);
+// Settles which columns hold numbers, vectors or text, and fills the first two. Dates still count as text.
+void read_values(std::vector<ColumnScan>& scans, const std::string& decimal, char separator, Table& table);
+
+std::vector<std::string> read_texts(const Texts& cells);
 
 }  // namespace oreflow::tables

@@ -161,6 +161,58 @@ TEST_F(Reading, DaylightSaving) {
               HasSubstr("line 4: 2026-03-29T02:30 does not exist"));
 }
 
+TEST_F(Reading, OneDateWithAStartAndAnEnd) {
+  const Table table = read("Date,From,To,Ash\n2026-03-13,14:00,22:00,1\n,22:00,06:00,2\n");
+  ASSERT_EQ(names(table), (Strings{"from", "to", "ash"}));
+  EXPECT_THAT(table.columns[0].numbers, ElementsAre(kMarch13 + 14 * kHourS, kMarch13 + 22 * kHourS));
+  EXPECT_THAT(table.columns[1].numbers, ElementsAre(kMarch13 + 22 * kHourS, kMarch13 + 30 * kHourS));
+}
+
+TEST_F(Reading, TimesWrittenAsNumbers) {
+  for (const std::string content :
+       {"date,time\n2026-03-13,0600\n2026-03-13,1800\n", "date,hour\n2026-03-13,6\n2026-03-13,18\n",
+        "time,x\n46094.25,1\n46094.75,1\n"})
+    EXPECT_THAT(read(content).columns[0].numbers, ElementsAre(kMarch13 + 6 * kHourS, kMarch13 + 18 * kHourS))
+        << content;
+  for (const std::string content :
+       {"time,x\n1000,1\n1100,1\n", "time (s),x\n46094.25,1\n", "time,x\n30000,1\n46094,1\n"})
+    EXPECT_EQ(read(content).columns[0].kind, Kind::number) << content;
+  EXPECT_EQ(names(read("date,time\n2026-03-13,1\n2026-03-13,4\n")), (Strings{"date", "time"}));
+}
+
+TEST_F(Reading, ADayWhoseMidnightWasSkippedHasAStart) {
+  constexpr double kStartS = 1788667200;  // TZ=America/Santiago date -d '2026-09-06 01:00' +%s
+  options.time_zone = "America/Santiago";
+  EXPECT_THAT(read("date,ash\n2026-09-06,1\n").columns[0].numbers, ElementsAre(kStartS));
+  const auto reader = host.service<TableReader>("table");
+  EXPECT_EQ(reader->time_s("6 Sep 2026", options), kStartS);
+  EXPECT_EQ(reader->time_s("06.09.2026 2:00 am", options), kStartS + kHourS);
+  for (const std::string text : {"2026-09-06 00:30", "06/09/2026", "14:00", "soon"})
+    EXPECT_THAT([&] { reader->time_s(text, options); },
+                ThrowsMessage<std::invalid_argument>(Not(HasSubstr("line"))));
+}
+
+TEST_F(Reading, TotalsBetweenTheDaysAreNotData) {
+  const Table table = read(
+      "date,ash\n2026-03-13 06:00,1\n2026-03-13 18:00,3\nDaily average,2\n"
+      "2026-03-14 06:00,4\n2026-03-14 18:00,6\nDaily average,5\n");
+  EXPECT_THAT(table.columns[1].numbers, ElementsAre(1, 3, 4, 6));
+  EXPECT_THAT(table.notes, ElementsAre(HasSubstr("line 4: 'Daily average' is a total")));
+  EXPECT_EQ(read("id,ash\na,1\nb,2\n合计,3\n").lines.size(), 2);
+}
+
+TEST_F(Reading, QuotationMarksInRemarksSwallowNoRows) {
+  EXPECT_EQ(read("note,ash\n\"big\" bubbles,1\n6\" pipe,2\n\"ok\",3\n").columns[0].texts,
+            (Strings{"\"big\" bubbles", "6\" pipe", "ok"}));
+  EXPECT_THAT(refusal("note,ash\nok,0\n\"big,1\nok,2\n\"fine\",3\n"), HasSubstr("line 3: a quotation mark"));
+}
+
+TEST_F(Reading, WhatExportsAndPastingLeaveInCells) {
+  const Table table = read("\uFEFFid,ash\n=\"A07\",=\"1.5\"\n\uFEFFid,ash\n\u200BB\u3000,\u20132\n");
+  EXPECT_EQ(table.columns[0].texts, (Strings{"A07", "B"}));
+  EXPECT_EQ(table.columns[1].numbers, (Numbers{1.5, -2}));
+}
+
 TEST_F(Reading, RefusalsNameTheCause) {
   EXPECT_THAT(refusal(), HasSubstr("No such file"));
   for (const auto& [content, cause] : std::vector<std::pair<std::string, std::string>>{
@@ -174,6 +226,7 @@ TEST_F(Reading, RefusalsNameTheCause) {
            {"date,ash\n2026-02-27,1\n2026-O2-28,2\n2026-03-01,3\n", "line 3: '2026-O2-28' is not a date"},
            {"\xD0\xCF\x11\xE0", ".xls"},
            {"\x89PNG\1\2\3\4\5\6", "neither CSV"},
+           {"<HTML><table><tr><td>a,b\n1,2\n", "it is HTML"},
            {"PK\3\4 cut short", "damaged"}})
     EXPECT_THAT(refusal(content), HasSubstr(cause));
   std::filesystem::resize_file(file, 3UL << 30);

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <random>
+
 #include "tables/reading.hpp"
 
 namespace oreflow::testing {
@@ -53,6 +56,52 @@ TEST_F(Reading, OwnOutputComesBack) {
       EXPECT_EQ(result.verdict.reason, row == 2 ? "too dark" : "");
     }
     EXPECT_FALSE(reader.read());
+  }
+}
+
+TEST_F(Reading, TextStaysText) {
+  const Strings texts{"=1+1",
+                      "+cmd|' /C calc'!A0",
+                      "@SUM(1)",
+                      "-x",
+                      "<r><t>a</t></r>",
+                      "</t></is></c>",
+                      "_x0041_",
+                      "a\1b",
+                      "a\rb",
+                      "a\uFFFFb",
+                      "http://example.org/a"};
+  for (const char* name : {"out.csv", "out.xlsx"}) {
+    Harness writer = sink(scratch / name);
+    for (const std::string& text : texts) writer(Record{{1, text}});
+    writer(Record{{1, std::string(" =2")}});
+    writer.finish();
+    Strings expected = texts;
+    expected.emplace_back("=2");
+    EXPECT_EQ(read_path(scratch / name).columns.at(6).texts, expected) << name;
+  }
+  EXPECT_THAT(read_file(scratch / "out.csv"), Not(ContainsRegex(",\"? *[-=+@]")));
+}
+
+TEST_F(Reading, NumbersAreWrittenAsPrintfRoundsThem) {
+  std::mt19937_64 random(11);
+  std::vector<double> numbers{0.99999999996, 999999999.96, 1.0000000005, 0.0001, 0.000099999999996, 2.5e-12};
+  while (numbers.size() < 30'000) {
+    const double scale = std::pow(10, static_cast<int>(random() % 24) - 25);
+    // Eleven digits, so that a tenth lie at a tie.
+    numbers.push_back((static_cast<double>(random() % 200'000'000'000) - 1e11) * scale);
+  }
+  Harness writer = sink(file);
+  for (const double number : numbers) writer(Record{{0, number}});
+  writer.finish();
+  std::istringstream text(read_file(file));
+  std::string line;
+  std::getline(text, line);
+  for (const double number : numbers) {
+    std::array<char, 64> expected{};
+    std::snprintf(expected.data(), expected.size(), ",,,good,,%.10g,,", number);
+    std::getline(text, line);
+    ASSERT_EQ(line.substr(line.find(',')), expected.data());
   }
 }
 

@@ -1,8 +1,9 @@
 #include "timezone/time_zone.hpp"
 
 #include <date/tz.h>
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
+#include <algorithm>
 #include <oreflow/errors.hpp>
 
 namespace oreflow {
@@ -24,14 +25,14 @@ std::chrono::seconds whole(double time_s) { return std::chrono::seconds(std::llr
 TimeZone TimeZone::named(const std::string& name) {
   TimeZone found;
   if (name.empty()) return found;
-  std::vector<std::string> known;
-  for (const date::time_zone& zone : date::get_tzdb().zones) {
-    if (zone.name() == name) found.named_ = &zone;
-    known.push_back(zone.name());
+  const auto& zones = date::get_tzdb().zones;
+  if (const auto zone = std::ranges::find(zones, name, &date::time_zone::name); zone != zones.end()) {
+    found.named_ = &*zone;
+    return found;
   }
-  if (found.named_ == nullptr)
-    throw std::invalid_argument("unknown time zone '" + name + "'" + suggestion(name, known));
-  return found;
+  std::vector<std::string> known(zones.size());
+  std::ranges::transform(zones, known.begin(), &date::time_zone::name);
+  throw std::invalid_argument("unknown time zone '" + name + "'" + suggestion(name, known));
 }
 
 TimeZone::TimeZone(const Param<std::string>& name) {
@@ -61,7 +62,7 @@ std::string TimeZone::text(double unix_time_s) const {
   const auto midnight = date::floor<date::days>(clock);
   const date::year_month_day day(midnight);
   const date::hh_mm_ss time(clock - midnight);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}{}{:02}:{:02}", int{day.year()},
+  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}{}{:02}:{:02}"), int{day.year()},
                      unsigned{day.month()}, unsigned{day.day()}, time.hours().count(), time.minutes().count(),
                      time.seconds().count(), time.subseconds().count(), offset_s < 0 ? '-' : '+',
                      std::abs(offset_s) / 3600, std::abs(offset_s) / 60 % 60);

@@ -46,6 +46,9 @@ class TableReader : public Service {
   virtual Table read(const std::string& path, const Options& options) = 0;
   // The `name` of a column with this header, so that users may call it by either.
   virtual std::string column_name(const std::string& header) = 0;
+  // One date, with or without a time of day, as a cell might spell it, in seconds since the Unix epoch.
+  // Throws std::invalid_argument with the cause.
+  virtual double time_s(const std::string& text, const Options& options) = 0;
 };
 
 }  // namespace oreflow
