@@ -83,14 +83,20 @@ struct Sheet : SideInput {
                                               .time_zone = *time_zone,
                                               .encoding = *encoding});
     if (std::exchange(notes_, table.notes) != table.notes)
-      for (const std::string& note : notes_) host().log(LogLevel::info, note);
+      for (const std::string& note : notes_) host().log(LogLevel::warning, *path + ": " + note);
     const std::vector<double>& times_s = times_in(table).numbers;
     std::vector<const TableColumn*> taken;
     for (const std::string& header : *columns) taken.push_back(&numbers_in(table, header));
+    std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < times_s.size(); ++row) {
       const auto is_blank = [&](const TableColumn* column) { return std::isnan(column->numbers[row]); };
-      if (std::isnan(times_s[row]) || std::ranges::all_of(taken, is_blank)) continue;
+      if (!std::isnan(times_s[row]) && !std::ranges::all_of(taken, is_blank)) rows.push_back(row);
+    }
+    // Oldest first, or each would have to be put between the others.
+    std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return times_s[row]; });
+    for (const std::size_t row : rows) {
       Record values;
+      values.reserve(taken.size());
       for (std::size_t i = 0; i < taken.size(); ++i) values.set(i, taken[i]->numbers[row]);
       publish(times_s[row] - *lag_s, std::move(values));
     }

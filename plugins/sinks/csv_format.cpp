@@ -7,11 +7,22 @@ namespace {
 
 // RFC 4180. An apostrophe keeps a spreadsheet from running the text as a formula.
 void append_text(const std::string& value, std::string& text) {
-  const bool quoted = value.find_first_of(",;\"\t\r\n") != std::string_view::npos;
+  const auto needs_quotes = [](char letter) {
+    return letter == ',' || letter == ';' || letter == '"' || letter == '\t' || letter == '\r' ||
+           letter == '\n';
+  };
+  const bool quoted = std::ranges::any_of(value, needs_quotes);
   if (quoted) text += '"';
-  if (value.find_first_of("=+-@\t\r") == 0) text += '\'';
+  // LibreOffice can be told to drop spaces first.
+  if (const std::size_t first = value.find_first_not_of(" \n");
+      first != std::string::npos && std::string_view("=+-@\t\r").find(value[first]) != std::string_view::npos)
+    text += '\'';
+  if (!quoted) {
+    text += valid_utf8(value);
+    return;
+  }
   for (const char letter : valid_utf8(value)) text.append(letter == '"' ? 2 : 1, letter);
-  if (quoted) text += '"';
+  text += '"';
 }
 
 class Csv : public TextFormat {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <oreflow/node.hpp>
+#include <set>
 
 #include "imageio/formats.hpp"
 #include "text_table.hpp"
@@ -19,6 +20,8 @@ bool promises_another_format(const std::string& path) {
   return imageio::medium_of(path) != imageio::Medium::none ||
          std::ranges::count(kOthers, imageio::extension_of(path)) > 0;
 }
+
+Cell named(Quality quality) { return std::string(name_of(quality)); }
 
 struct Table : Node {
   static constexpr bool kSeesFailures = true;
@@ -60,7 +63,7 @@ struct Table : Node {
     const std::array<Cell, kLeadingColumns.size()> leading{
         sample.sequence,
         sample.time_s && sample.wall_clock ? Cell(zone_.text(*sample.time_s)) : sample.time_s, sample.source,
-        std::string(name_of(verdict.quality)), verdict.reason.empty() ? Cell() : verdict.reason};
+        qualities_[static_cast<int>(verdict.quality)], verdict.reason.empty() ? Cell() : verdict.reason};
     row_.clear();
     for (const Cell& cell : leading) row_.push_back(&cell);
     for (const std::size_t position : positions_) row_.push_back(&record[position]);
@@ -83,12 +86,11 @@ struct Table : Node {
 
   void choose_columns(const Setup& setup) {
     names_.assign(kLeadingColumns.begin(), kLeadingColumns.end());
+    std::set<std::string> taken(names_.begin(), names_.end());
     for (const std::string& name : columns->empty() ? names_of(setup.input_columns) : *columns) {
-      const bool leads = std::ranges::count(kLeadingColumns, name) > 0;
-      if (leads && !columns->empty()) continue;
-      if (std::ranges::count(names_, name) > 0)
-        columns.reject("the table would have two columns '" + name + "'");
-      positions_.push_back(setup.input_column(name, columns));
+      if (!columns->empty() && std::ranges::count(kLeadingColumns, name) > 0) continue;
+      if (!taken.insert(name).second) columns.reject("the table would have two columns '" + name + "'");
+      positions_.push_back(columns->empty() ? positions_.size() : setup.input_column(name, columns));
       names_.push_back(name);
     }
   }
@@ -96,6 +98,7 @@ struct Table : Node {
   std::vector<std::string> names_;
   std::vector<std::size_t> positions_;
   std::vector<const Cell*> row_;
+  const std::array<Cell, 3> qualities_{named(Quality::good), named(Quality::uncertain), named(Quality::bad)};
   TimeZone zone_;
   bool json_ = false;
   bool workbook_ = false;

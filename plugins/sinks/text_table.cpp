@@ -1,5 +1,6 @@
 #include "text_table.hpp"
 
+#include <chrono>
 #include <fstream>
 #include <oreflow/errors.hpp>
 #include <utility>
@@ -11,8 +12,11 @@ namespace {
 
 namespace fs = std::filesystem;
 using output::OutputFile;
+using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kBufferBytes = 32 << 10;
+constexpr std::chrono::milliseconds kLongestWait(1);
+constexpr std::size_t kRowsBeforeFlood = 1000;
 constexpr std::uintmax_t kLongestTornLine = 1 << 20;
 
 std::string read_part(const fs::path& path, std::uintmax_t start, std::size_t count) {
@@ -27,7 +31,7 @@ std::string read_part(const fs::path& path, std::uintmax_t start, std::size_t co
 class TextTable : public RowWriter {
  public:
   TextTable(const std::string& path, std::unique_ptr<TextFormat> format, bool live, Host& host)
-      : path_(path), format_(std::move(format)), host_(host) {
+      : path_(path), format_(std::move(format)), host_(host), live_(live) {
     file_.emplace(path, live ? OutputFile::Mode::append : OutputFile::Mode::replace);
   }
 
@@ -35,8 +39,9 @@ class TextTable : public RowWriter {
     begin();
     format_->append(row, buffer_);
     buffer_has_measurements_ |= measured;
-    // Nobody reads a staged file yet; anything else may be watched.
-    if (!file_->is_staged() || buffer_.size() >= kBufferBytes) flush();
+    // Nobody reads a staged file yet. Anything else may be watched, so rows wait only in a recording's flood.
+    const bool in_flood = !live_ && ++rows_ > kRowsBeforeFlood && Clock::now() - flushed_at_ < kLongestWait;
+    if (buffer_.size() >= kBufferBytes || (!in_flood && !file_->is_staged())) flush();
   }
 
   void finish(bool succeeded) override {
@@ -85,25 +90,28 @@ class TextTable : public RowWriter {
   void flush() {
     file_->write(buffer_);
     buffer_.clear();
+    flushed_at_ = Clock::now();
     file_has_measurements_ |= buffer_has_measurements_;
   }
 
   void give_up() {
-    if (file_ && file_->is_staged()) {
-      try {
-        if (buffer_has_measurements_) flush();
-      } catch (const Fatal&) {
-        // The run has failed already. The rows that did fit are still worth keeping.
-      }
-      if (file_has_measurements_)
-        host_.log(LogLevel::warning, "the rows so far are kept in " + file_->keep_as("partial").string());
+    if (!file_) return;
+    try {
+      if (!live_ && (buffer_has_measurements_ || file_->is_stream())) flush();
+    } catch (const Fatal&) {
+      // The run has failed already. The rows that did fit are still worth keeping.
     }
+    if (file_->is_staged() && file_has_measurements_)
+      host_.log(LogLevel::warning, "the rows so far are kept in " + file_->keep_as("partial").string());
     file_.reset();
   }
 
   std::string path_;
   std::unique_ptr<TextFormat> format_;
   Host& host_;
+  bool live_;
+  std::size_t rows_ = 0;
+  Clock::time_point flushed_at_;
   std::optional<OutputFile> file_;
   std::string buffer_;
   bool begun_ = false;

@@ -15,6 +15,20 @@ void check(lxw_error error) {
   if (error != LXW_NO_ERROR) throw std::runtime_error(lxw_strerror(error));
 }
 
+// The library spells control characters as _xHHHH_, but not all that XML forbids, nor text that looks so.
+std::string escaped(std::string text) {
+  using namespace std::string_view_literals;
+  for (auto at = text.find("_x"); at != std::string::npos; at = text.find("_x", at + 1))
+    if (at + 6 < text.size() && text[at + 6] == '_' &&
+        text.find_first_not_of("0123456789abcdefABCDEF", at + 2) == at + 6)
+      text.insert(std::exchange(at, at + 6), "_x005F");
+  for (const auto& [letter, escape] :
+       {std::pair{"\0"sv, "_x0000_"}, {"\uFFFE"sv, "_xFFFE_"}, {"\uFFFF"sv, "_xFFFF_"}})
+    for (auto at = text.find(letter); at != std::string::npos; at = text.find(letter, at))
+      text.replace(at, letter.size(), escape);
+  return text;
+}
+
 class Writer : public output::WorkbookWriter {
  public:
   ~Writer() override {
@@ -53,7 +67,7 @@ class Writer : public output::WorkbookWriter {
     if (lxw_utf8_strlen(utf8.c_str()) > kMaxLetters)
       throw std::runtime_error("'" + names_[column] +
                                "' is longer than a cell's 32,767 letters: write CSV instead");
-    check(worksheet_write_string(sheet_, row_, column, utf8.c_str(), nullptr));
+    check(worksheet_write_string(sheet_, row_, column, escaped(utf8).c_str(), nullptr));
   }
 
   void set_time(std::size_t column, const std::string& text) override {
@@ -84,7 +98,7 @@ class Writer : public output::WorkbookWriter {
     row_ = 0;
     worksheet_freeze_panes(sheet_, 1, 0);
     for (std::size_t column = 0; column < names_.size(); ++column)
-      check(worksheet_write_string(sheet_, 0, column, names_[column].c_str(), heading_));
+      check(worksheet_write_string(sheet_, 0, column, escaped(names_[column]).c_str(), heading_));
   }
 
   // The library does not look.
