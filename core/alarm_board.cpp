@@ -24,16 +24,23 @@ void AlarmBoard::raise(const std::string& line, const std::string& name, const s
   log_(LogLevel::warning, line + ": alarm " + name + ": " + text);
 }
 
+bool AlarmBoard::remove(const std::string& line, const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  OfLine& board = lines_[line];
+  const auto found = std::ranges::find(board.active, name, &Alarm::name);
+  if (found == board.active.end()) return false;
+  board.tell(Change::cleared, *found);
+  board.active.erase(found);
+  return true;
+}
+
 void AlarmBoard::clear(const std::string& line, const std::string& name) {
-  {
-    const std::scoped_lock lock(mutex_);
-    OfLine& board = lines_[line];
-    const auto found = std::ranges::find(board.active, name, &Alarm::name);
-    if (found == board.active.end()) return;
-    board.tell(Change::cleared, *found);
-    board.active.erase(found);
-  }
-  log_(LogLevel::warning, line + ": alarm " + name + " has cleared");
+  if (remove(line, name)) log_(LogLevel::warning, line + ": alarm " + name + " has cleared");
+}
+
+void AlarmBoard::end(const std::string& line, const std::string& name) {
+  if (remove(line, name))
+    log_(LogLevel::warning, line + ": alarm " + name + " was still active when the line stopped");
 }
 
 bool AlarmBoard::acknowledge(const std::string& line, const std::string& name, const std::string& who) {

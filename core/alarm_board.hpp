@@ -19,6 +19,8 @@ class AlarmBoard {
 
   void raise(const std::string& line, const std::string& name, const std::string& message);
   void clear(const std::string& line, const std::string& name);
+  // For one whose line has stopped: nobody knows that its cause has gone. Listeners hear it as cleared.
+  void end(const std::string& line, const std::string& name);
   // False where no such alarm is active.
   bool acknowledge(const std::string& line, const std::string& name, const std::string& who);
   std::vector<Alarm> active(const std::string& line) const;
@@ -33,6 +35,8 @@ class AlarmBoard {
 
     void tell(Change change, const Alarm& alarm) const;
   };
+
+  bool remove(const std::string& line, const std::string& name);
 
   Log log_;
   mutable std::mutex mutex_;

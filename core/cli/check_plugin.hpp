@@ -4,8 +4,6 @@
 
 namespace oreflow::cli {
 
-core::Folders plugin_folders();
-
 // `oreflow check --plugin FILE`
 ExitStatus check_plugin(const Arguments& arguments, Console& console);
 

@@ -14,6 +14,7 @@ struct Installation {
   static std::vector<core::Document> documents(const Arguments& arguments, core::Errors& errors);
   // Throws GraphErrors unless the graphs are sound and, if they are to run, have their models.
   std::vector<core::CheckedLine> check(const Arguments& arguments, bool to_run);
+  std::vector<core::CheckedLine> check(core::Roster roster, const Arguments& arguments, bool to_run);
   core::RosterRequest roster_request(const Arguments& arguments) const;
 
   Console& console;
@@ -21,6 +22,7 @@ struct Installation {
   core::Environment environment;
 };
 
+core::Folders plugin_folders();
 core::Folders graph_folders();
 // The one of --state, or else the default.
 core::StateFolder state_folder(const Arguments& arguments);

@@ -41,9 +41,11 @@ Installation::Installation(Console& console, core::StateFolder state)
 
 std::vector<core::Document> Installation::documents(const Arguments& arguments, core::Errors& errors) {
   std::vector<core::Document> documents;
-  for (const core::Draft& draft : core::read_roster(request_of(arguments), {}, errors)) {
+  core::Roster roster = core::read_roster(request_of(arguments));
+  errors.insert(errors.end(), roster.errors.begin(), roster.errors.end());
+  for (core::Draft& draft : roster.lines) {
     errors.insert(errors.end(), draft.errors.begin(), draft.errors.end());
-    if (!draft.document.where.file.empty()) documents.push_back(draft.document);
+    if (!draft.document.where.file.empty()) documents.push_back(std::move(draft.document));
   }
   return documents;
 }
@@ -56,20 +58,23 @@ core::RosterRequest Installation::roster_request(const Arguments& arguments) con
 }
 
 std::vector<core::CheckedLine> Installation::check(const Arguments& arguments, bool to_run) {
-  core::Errors errors;
+  return check(core::read_roster(roster_request(arguments)), arguments, to_run);
+}
+
+std::vector<core::CheckedLine> Installation::check(core::Roster roster, const Arguments& arguments,
+                                                   bool to_run) {
+  core::Errors& errors = roster.errors;
   core::LineChecker checker(environment, to_run);
   std::vector<core::CheckedLine> lines;
-  bool plant_file = false;
-  for (const core::Draft& draft : core::read_roster(roster_request(arguments), {}, errors)) {
+  for (const core::Draft& draft : roster.lines) {
     lines.push_back(checker.check(draft, errors));
-    plant_file = draft.spec.in_plant_file;
     if (std::error_code absent; fs::exists(draft.spec.site_file, absent))
       environment.log(LogLevel::info, fmt::format("{}: with what the control room saved in {}",
                                                   draft.spec.name, draft.spec.site_file.string()));
   }
-  if (errors.empty() && !plant_file && !checker.has_read_a_model() && !arguments.model.empty())
+  if (errors.empty() && !roster.of_plant_file && !checker.has_read_a_model() && !arguments.model.empty())
     throw UsageError("--model is given, but no node of the graph is trainable");
-  checker.check_together(lines, to_run || plant_file, errors);
+  checker.check_together(lines, to_run || roster.of_plant_file, errors);
   core::throw_if_any(errors);
   return lines;
 }

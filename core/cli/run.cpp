@@ -6,7 +6,6 @@
 
 #include "cli/supervise.hpp"
 #include "cli/web.hpp"
-#include "service/plant_file.hpp"
 #include "service/plant_service.hpp"
 
 namespace oreflow::cli {
@@ -40,12 +39,14 @@ std::jthread reload_on_hangups(core::PlantService& plant, Console& console) {
 }
 
 ExitStatus run_command(const Arguments& arguments, Console& console) {
-  const bool plant_file = arguments.names.size() == 1 && core::is_plant_file(arguments.names[0]);
+  Installation installation(console, state_folder(arguments));
+  const core::RosterRequest request = installation.roster_request(arguments);
+  core::Roster roster = core::read_roster(request);
+  const bool plant_file = roster.of_plant_file;
   plant_file ? count_hangups() : stop_on_hangup();
-  const core::StateFolder state = state_folder(arguments);
   // Named, even if it is the default: one plant must not run twice.
-  Installation installation(console, plant_file ? core::StateFolder(state.root()) : state);
-  core::PlantService plant(installation.roster_request(arguments), installation.check(arguments, true),
+  if (plant_file) installation.environment.state = core::StateFolder(request.state.root());
+  core::PlantService plant(request, installation.check(std::move(roster), arguments, true),
                            installation.environment, arguments.threads);
   const std::shared_ptr<void> web = serve_web(arguments, plant, console);
   plant.start();

@@ -32,16 +32,17 @@ void take_keys(const Setting& entry, RosterRequest& request) {
   if (const Setting* input = entry.find("input")) request.overrides.push_back({"", "input", *input});
   Setting params;
   if (const Setting* given = entry.find("params")) read(*given, params);
-  for (std::size_t i = 0; i < params.keys.size(); ++i)
-    request.overrides.push_back({"", params.keys[i].text, params.items[i]});
+  add_overrides(params, "", request.overrides);
 }
 
 void leave_out_sinks(Document& document, Registry& registry) {
-  const Setting all = std::exchange(document.nodes, {});
+  Setting all = std::exchange(document.nodes, {.kind = Setting::Kind::map});
   for (std::size_t i = 0; i < all.keys.size(); ++i) {
     const Setting* name = all.items[i].find("type");
     const NodeType* type = name != nullptr ? registry.node_type(name->text) : nullptr;
-    if (type == nullptr || type->result) document.nodes.set(all.keys[i], all.items[i]);
+    if (type != nullptr && !type->result) continue;
+    document.nodes.keys.push_back(std::move(all.keys[i]));
+    document.nodes.items.push_back(std::move(all.items[i]));
   }
 }
 
@@ -54,11 +55,7 @@ Watched watch(const Graph& graph, const Setting& column, const Setting& wanted) 
       const ColumnInfo& info = node.setup.output_columns[i];
       names.push_back(info.name);
       if (info.name != column.text && node.name + "." + info.name != column.text) continue;
-      const auto record = std::ranges::find(node.outputs, Record::kPortType,
-                                            [](const OutputInfo& output) { return output.type.name; });
-      return {{position, static_cast<std::size_t>(record - node.outputs.begin())},
-              i,
-              Expectation::of_column(column, wanted, info.kind)};
+      return {{position, node.record_output().value()}, i, Expectation::of_column(column, wanted, info.kind)};
     }
   }
   throw SettingError(column.where,
@@ -83,9 +80,10 @@ Case read_case(const Setting& root, const Setting& name, const Setting& entry, c
 
   request.graphs = {request.graphs.back()};
   Case test{name};
-  for (Draft& draft : read_roster(request, {}, errors)) {
-    if (draft.spec.in_plant_file)
-      throw SettingError(name.where, "a test takes one line's graph, not a plant file");
+  Roster roster = read_roster(request);
+  if (roster.of_plant_file) throw SettingError(name.where, "a test takes one line's graph, not a plant file");
+  errors = std::move(roster.errors);
+  for (Draft& draft : roster.lines) {
     leave_out_sinks(draft.document, environment.registry);
     test.plant.lines.push_back(LineChecker(environment, true).check(draft, errors).graph);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <oreflow/errors.hpp>
+#include <unordered_map>
 
 #include "yaml_file.hpp"
 
@@ -13,29 +14,79 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = Setting::Kind;
 
+// Finds the keys of a map by name, where Setting::find would compare them all.
+class IndexedMap {
+ public:
+  explicit IndexedMap(Setting& map) : map_(map) {
+    for (std::size_t i = 0; i < map.keys.size(); ++i) positions_[map.keys[i].text] = i;
+  }
+
+  // Null for a new key.
+  Setting& operator[](const Setting& key) {
+    const auto entry = positions_.emplace(key.text, map_.keys.size());
+    if (entry.second) {
+      map_.kind = Kind::map;
+      map_.keys.push_back(key);
+      map_.items.emplace_back();
+    }
+    return map_.items[entry.first->second];
+  }
+
+ private:
+  Setting& map_;
+  std::unordered_map<std::string, std::size_t> positions_;
+};
+
+void merge_keys(const Setting& from, Setting& into) {
+  if (into.kind == Kind::null) {
+    into = from;
+    return;
+  }
+  IndexedMap index(into);
+  for (std::size_t i = 0; i < from.keys.size(); ++i) index[from.keys[i]] = from.items[i];
+}
+
+fs::path locate(const Setting& graph, const fs::path& beside, const Folders& shipped) {
+  std::string name;
+  read(graph, name);
+  std::error_code error;
+  fs::path path = beside / name;
+  const bool is_folder = fs::is_directory(path, error);
+  // `include: monitor` in a user's own monitor.yaml means the shipped one, so no extension is tried.
+  if (fs::exists(path, error) && !is_folder) return path;
+  for (const fs::path& folder : shipped)
+    if (path = folder / (name + ".yaml"); fs::is_regular_file(path, error)) return path;
+  if (is_folder)
+    throw SettingError(
+        graph.where,
+        fmt::format("'{}' is a folder, and a graph is a YAML file (footage goes after --input)", name));
+  const bool backslashes = name.find('\\') != std::string::npos;
+  throw SettingError(graph.where, fmt::format("no file or shipped graph is named '{}'{}", name,
+                                              backslashes ? " (write paths with /)"
+                                                          : suggestion(name, shipped_graphs(shipped))));
+}
+
+// Empty for what may be one.
+std::string not_a_graph(const Setting& root) {
+  if (root.kind != Kind::map) return "not a graph: expected 'oreflow: 1' and 'nodes:'";
+  if (root.find("nodes") != nullptr || root.find("include") != nullptr) return "";
+  if (root.find("tests") != nullptr) return "not a graph, but a file for `oreflow test`";
+  if (root.find("lines") != nullptr) return "not a graph, but a plant file";
+  return "";
+}
+
 class Loader {
  public:
   Loader(const Folders& shipped, Errors& errors) : shipped_(shipped), errors_(errors) {}
 
-  Document load(const std::string& graph) {
-    const fs::path path = locate(Setting::scalar(graph, {graph}), {});
-    Document document{.name = path.stem().string(), .where = {path.string(), 1, 1}};
-    merge_file(path, document);
-    return document;
+  Document load(const Setting& root, const fs::path& path) {
+    document_ = {.name = path.stem().string(), .where = {path.string(), 1, 1}};
+    merge_file(root, path);
+    drop_removed_nodes();
+    return std::move(document_);
   }
 
  private:
-  fs::path locate(const Setting& graph, const fs::path& beside) const {
-    std::error_code error;
-    fs::path path = beside / graph.text;
-    // `include: monitor` in a user's own monitor.yaml means the shipped one, so no extension is tried.
-    if (fs::exists(path, error) && !fs::is_directory(path, error)) return path;
-    for (const fs::path& folder : shipped_)
-      if (path = folder / (graph.text + ".yaml"); fs::is_regular_file(path, error)) return path;
-    throw SettingError(graph.where, fmt::format("no file or shipped graph is named '{}'{}", graph.text,
-                                                suggestion(graph.text, shipped_graphs(shipped_))));
-  }
-
   static Setting section(const Setting& root, const char* key) {
     Setting map;
     if (const Setting* found = root.find(key); found != nullptr && found->kind != Kind::null)
@@ -43,47 +94,44 @@ class Loader {
     return map;
   }
 
-  void merge_file(const fs::path& path, Document& document) {
-    const Setting root = read_yaml_file(path, errors_);
+  void merge_file(const Setting& root, const fs::path& path) {
     const Location top{path.string(), 1, 1};
-    if (root.kind != Kind::map) throw SettingError(top, "not a graph: expected 'oreflow: 1' and 'nodes:'");
+    if (const std::string why = not_a_graph(root); !why.empty()) throw SettingError(top, why);
+    budget_.spend(root, top);
     refuse_other_keys(root, {"oreflow", "name", "help", "include", "params", "nodes", "learn"}, errors_);
     // Without a version, the rest is most likely of this one, and worth checking.
     if (root.find("oreflow") == nullptr)
       collecting(errors_, [&] { require_format(root, top); });
     else
       require_format(root, top);
-    if (const Setting* name = root.find("name"); name != nullptr && open_.empty()) read(*name, document.name);
+    if (const Setting* name = root.find("name"); name != nullptr && open_.empty())
+      read(*name, document_.name);
 
-    open_.push_back(fs::weakly_canonical(path));
-    if (const Setting* includes = root.find("include"))
-      merge_includes(*includes, path.parent_path(), document);
+    open_.push_back(path);
+    for (const Setting& include : values_under(root, "include")) merge_include(include, path.parent_path());
     open_.pop_back();
-    merge_params(section(root, "params"), document.params);
-    merge_nodes(section(root, "nodes"), document.nodes);
-    const Setting learn = section(root, "learn");
-    for (std::size_t i = 0; i < learn.keys.size(); ++i) document.learn.set(learn.keys[i], learn.items[i]);
+    merge_params(section(root, "params"));
+    merge_nodes(section(root, "nodes"));
+    merge_keys(section(root, "learn"), document_.learn);
   }
 
-  void merge_includes(const Setting& includes, const fs::path& beside, Document& document) {
-    for (const Setting& include : includes.kind == Kind::list ? includes.items : std::vector{includes}) {
-      const fs::path path = locate(include, beside);
-      if (std::ranges::count(open_, fs::weakly_canonical(path)) > 0)
-        throw SettingError(include.where, fmt::format("include cycle: {} includes itself", path.string()));
-      if (++included_ > kMaxIncludes)
-        throw SettingError(include.where, fmt::format("past the limit of {} includes", kMaxIncludes));
-      merge_file(path, document);
-    }
+  void merge_include(const Setting& include, const fs::path& beside) {
+    const fs::path path = locate(include, beside, shipped_);
+    std::error_code error;
+    // A pipe or a terminal could keep a reload waiting for ever.
+    if (!fs::is_regular_file(path, error))
+      throw SettingError(include.where, fmt::format("{} is not a plain file", path.string()));
+    if (std::ranges::any_of(open_, [&](const fs::path& other) { return fs::equivalent(path, other, error); }))
+      throw SettingError(include.where, fmt::format("include cycle: {} includes itself", path.string()));
+    if (++included_ > kMaxIncludes)
+      throw SettingError(include.where, fmt::format("past the limit of {} includes", kMaxIncludes));
+    included_bytes_ += fs::file_size(path, error);
+    if (included_bytes_ > kMaxYamlBytes)
+      throw SettingError(include.where, fmt::format("past the limit of {} bytes of includes", kMaxYamlBytes));
+    merge_file(read_yaml_file(path, errors_), path);
   }
 
-  static void merge_entry(const Setting& name, const Setting& entry, Setting& into) {
-    const Setting* earlier = into.find(name.text);
-    Setting merged = earlier != nullptr ? *earlier : entry;
-    for (std::size_t i = 0; i < entry.keys.size(); ++i) merged.set(entry.keys[i], entry.items[i]);
-    into.set(name, std::move(merged));
-  }
-
-  void merge_params(const Setting& params, Setting& into) {
+  void merge_params(const Setting& params) {
     for (std::size_t i = 0; i < params.keys.size(); ++i) {
       Setting entry = params.items[i];
       if (entry.kind != Kind::map) {
@@ -91,47 +139,57 @@ class Loader {
         entry.set(Setting::scalar("default"), params.items[i]);
       }
       refuse_other_keys(entry, {"default", "help"}, errors_);
-      merge_entry(params.keys[i], entry, into);
+      merge_keys(entry, params_[params.keys[i]]);
     }
   }
 
   // An included node that gets another type keeps its edges and loses its parameters.
-  static void drop_old_params(const Setting& name, const Setting& entry, Setting& into) {
-    const Setting* earlier = into.find(name.text);
+  static void drop_old_params(const Setting& entry, Setting& earlier) {
     const Setting* type = entry.find("type");
-    if (earlier == nullptr || type == nullptr) return;
-    if (const Setting* old = earlier->find("type"); old != nullptr && old->text == type->text) return;
+    if (type == nullptr || earlier.kind == Kind::null) return;
+    if (const Setting* old = earlier.find("type"); old != nullptr && old->text == type->text) return;
     Setting edges = entry;
     for (const char* key : {"in", "feedback", "prefix"})
-      if (const Setting* value = earlier->find(key)) edges.set(Setting::scalar(key, value->where), *value);
-    into.set(name, std::move(edges));
+      if (const Setting* value = earlier.find(key)) edges.set(Setting::scalar(key, value->where), *value);
+    earlier = std::move(edges);
   }
 
-  void merge_nodes(const Setting& nodes, Setting& into) {
-    if (nodes.keys.size() + into.keys.size() > kMaxNodes)
-      throw SettingError(nodes.where, fmt::format("past the limit of {} nodes", kMaxNodes));
+  void merge_nodes(const Setting& nodes) {
     for (std::size_t i = 0; i < nodes.keys.size(); ++i) {
-      const Setting& name = nodes.keys[i];
       const Setting& entry = nodes.items[i];
-      const Setting* earlier = into.find(name.text);
-      if (entry.kind == Kind::null && earlier != nullptr) {
-        const auto position = earlier - into.items.data();
-        into.keys.erase(into.keys.begin() + position);
-        into.items.erase(into.items.begin() + position);
+      Setting& merged = nodes_[nodes.keys[i]];
+      if (document_.nodes.keys.size() > kMaxNodes)
+        throw SettingError(nodes.where, fmt::format("past the limit of {} nodes", kMaxNodes));
+      if (entry.kind == Kind::null && merged.kind != Kind::null) {
+        merged = {};
       } else if (entry.kind != Kind::map) {
-        throw SettingError(entry.where,
-                           fmt::format("expected a node, such as '{}: {{type: ..., in: ...}}'", name.text));
+        throw SettingError(entry.where, fmt::format("expected a node, such as '{}: {{type: ..., in: ...}}'",
+                                                    nodes.keys[i].text));
       } else {
-        drop_old_params(name, entry, into);
-        merge_entry(name, entry, into);
+        drop_old_params(entry, merged);
+        merge_keys(entry, merged);
       }
+    }
+  }
+
+  void drop_removed_nodes() {
+    Setting all = std::exchange(document_.nodes, {.kind = Kind::map});
+    for (std::size_t i = 0; i < all.keys.size(); ++i) {
+      if (all.items[i].kind == Kind::null) continue;
+      document_.nodes.keys.push_back(std::move(all.keys[i]));
+      document_.nodes.items.push_back(std::move(all.items[i]));
     }
   }
 
   const Folders& shipped_;
   Errors& errors_;
+  Document document_;
+  IndexedMap params_{document_.params};
+  IndexedMap nodes_{document_.nodes};
+  YamlBudget budget_{"with all includes"};
   Folders open_;
   std::size_t included_ = 0;
+  std::uintmax_t included_bytes_ = 0;
 };
 
 }  // namespace
@@ -167,7 +225,12 @@ std::vector<std::string> shipped_graphs(const Folders& shipped) {
 }
 
 Document load_document(const std::string& graph, const Folders& shipped, Errors& errors) {
-  return Loader(shipped, errors).load(graph);
+  const fs::path path = locate(Setting::scalar(graph, {graph}), {}, shipped);
+  return document_from(read_yaml_file(path, errors), path, shipped, errors);
+}
+
+Document document_from(const Setting& root, const fs::path& path, const Folders& shipped, Errors& errors) {
+  return Loader(shipped, errors).load(root, path);
 }
 
 }  // namespace oreflow::core

@@ -9,6 +9,8 @@ namespace oreflow::core {
 
 inline constexpr std::size_t kMaxIncludes = 256;
 inline constexpr std::size_t kMaxNodes = 10'000;
+// Past these, a graph's further faults are not looked for: each suggestion compares every name.
+inline constexpr std::size_t kMaxErrors = 100;
 
 using Errors = std::vector<SettingError>;
 using Folders = std::vector<std::filesystem::path>;
@@ -43,6 +45,8 @@ struct Override {
   bool applies_to(const Document& document) const;
 };
 
+// One for each entry of a map such as a plant file's `params:`.
+void add_overrides(const Setting& params, const std::string& line, std::vector<Override>& overrides);
 // For a key of the form node.parameter, whose node the document has.
 void set_node_param(const Override& given, Document& document);
 // The one or many values under a key, such as the edges of a node's "in".
@@ -55,11 +59,15 @@ std::vector<std::string> shipped_graphs(const Folders& shipped);
 
 // `graph` is a path, or the name of a file in one of the `shipped` folders.
 Document load_document(const std::string& graph, const Folders& shipped, Errors& errors);
+// The same for a file that has been read already.
+Document document_from(const Setting& root, const std::filesystem::path& path, const Folders& shipped,
+                       Errors& errors);
 
-void make_names_unique(std::vector<Document>& documents);
-void refuse_unused(const std::vector<Override>& overrides, const std::vector<Document>& documents,
+// An error for each override that fits none of the documents.
+void refuse_unused(const std::vector<Override>& overrides, const std::vector<const Document*>& documents,
                    Errors& errors);
-// Does both of those, applies the overrides and replaces each $parameter.
-void resolve(std::vector<Document>& documents, const std::vector<Override>& overrides, Errors& errors);
+// Applies the overrides, refusing those that do not fit, and replaces each $parameter. Throws SettingError
+// past a limit.
+void resolve(Document& document, const std::vector<Override>& overrides, Errors& errors);
 
 }  // namespace oreflow::core

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <oreflow/errors.hpp>
+#include <unordered_set>
 
 #include "graph/wiring.hpp"
 
@@ -27,16 +28,16 @@ class Checker {
 
   Graph check() {
     for (std::size_t i = 0; i < sound_.size(); ++i) attempt(i, [&] { create(i); });
+    Wiring wiring(graph_, document_.nodes);
     for (std::size_t i = 0; i < sound_.size(); ++i)
-      if (graph_.nodes[i].node && !wire(graph_, i, entry(i), errors_)) sound_[i] = false;
+      if (graph_.nodes[i].node && !wiring.wire(i, errors_)) sound_[i] = false;
     find_source();
     try {
-      const std::vector<std::size_t> order = running_order(graph_, document_.nodes);
+      const std::vector<std::size_t> order = wiring.running_order();
       for (const std::size_t i : order) attempt(i, [&] { prepare(i); });
       for (const std::size_t i : order) attempt(i, [&] { check_feedback(i); });
       reorder(order);
-      for (GraphNode& node : graph_.nodes)
-        if (node.is_actuator() && errors_.empty()) node.edges[0] = {Port{0, 0}, node.edges[1].front()};
+      if (errors_.empty()) finish_edges();
     } catch (const SettingError& cycle) {
       errors_.push_back(cycle);
     }
@@ -48,7 +49,7 @@ class Checker {
 
   void attempt(std::size_t node, const std::function<void()>& step) {
     try {
-      return step();
+      if (errors_.size() < kMaxErrors) return step();
     } catch (const SettingError& error) {
       errors_.push_back(error);
     } catch (...) {
@@ -118,9 +119,10 @@ class Checker {
       errors_.emplace_back(document_.where, "the graph has no source: add a node such as source.frames");
   }
 
-  void add_input_columns(GraphNode& node, const GraphNode& from) const {
+  static void add_input_columns(GraphNode& node, const GraphNode& from,
+                                std::unordered_set<std::string_view>& names) {
     for (const ColumnInfo& column : from.setup.output_columns) {
-      if (std::ranges::count(node.setup.input_columns, column.name, &ColumnInfo::name) > 0)
+      if (!names.insert(column.name).second)
         throw SettingError(node.where, fmt::format("'{}' gets the column '{}' twice: give '{}' a 'prefix:'",
                                                    node.name, column.name, from.name));
       node.setup.input_columns.push_back(column);
@@ -137,13 +139,14 @@ class Checker {
       for (const std::string_view trait : {kLive, kSimulated})
         if (graph_.nodes[*source_].setup.has_trait(trait)) node.setup.add_trait(trait);
     }
+    std::unordered_set<std::string_view> names;
     for (std::size_t i = 0; i < node.edges.size(); ++i) {
       if (node.type->inputs[i].kind == InputInfo::Kind::feedback) continue;
       for (const Port port : node.edges[i]) {
         if (!sound_[port.node]) return false;
         const GraphNode& from = graph_.nodes[port.node];
         for (const std::string& trait : from.setup.traits) node.setup.add_trait(trait);
-        if (graph_.output(port).type.name == Record::kPortType) add_input_columns(node, from);
+        if (graph_.output(port).type.name == Record::kPortType) add_input_columns(node, from, names);
       }
     }
     return true;
@@ -191,6 +194,15 @@ class Checker {
     graph_.nodes = std::move(nodes);
   }
 
+  void finish_edges() {
+    for (GraphNode& node : graph_.nodes) {
+      if (node.is_actuator()) node.edges[0] = {Port{0, 0}, node.edges[1].front()};
+      for (const auto& edges : node.edges)
+        for (const Port port : edges)
+          graph_.nodes[port.node].wired_outputs |= std::uint64_t{1} << port.output;
+    }
+  }
+
   const Document& document_;
   Environment& environment_;
   Errors& errors_;
@@ -202,9 +214,20 @@ class Checker {
 
 }  // namespace
 
+std::optional<std::size_t> GraphNode::record_output() const {
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    if (outputs[i].type.name == Record::kPortType) return i;
+  return std::nullopt;
+}
+
 Graph check_graph(const Document& document, Environment& environment, Errors& errors,
                   const FittedNodes& fitted) {
-  return Checker(document, environment, errors, fitted).check();
+  Errors own;
+  Graph graph = Checker(document, environment, own, fitted).check();
+  if (own.size() >= kMaxErrors)
+    own.emplace_back(document.where, fmt::format("there may be more than these {} errors", own.size()));
+  errors.insert(errors.end(), own.begin(), own.end());
+  return graph;
 }
 
 }  // namespace oreflow::core

@@ -22,6 +22,7 @@ struct GraphNode {
   std::unique_ptr<Node> node;
   std::vector<OutputInfo> outputs;
   std::vector<std::vector<Port>> edges;  // for each of type->inputs; a feedback input may have none
+  std::uint64_t wired_outputs = 0;       // a bit for each that an edge reads
   Setup setup;
   Verdict caveat;  // holds for all that it gives
 
@@ -30,6 +31,8 @@ struct GraphNode {
   // to wire: it is Layers, of the source and of the first record, which is missing from them where it was
   // skipped.
   bool is_actuator() const { return type_name.starts_with(kActuatorPrefix); }
+  // The position of the output that `setup.output_columns` describes.
+  std::optional<std::size_t> record_output() const;
   Trainable* trainable() const { return dynamic_cast<Trainable*>(node.get()); }
 };
 

@@ -16,11 +16,12 @@ class Substitution {
   Substitution(const Document& document, const std::vector<const Override*>& overrides, Errors& errors)
       : errors_(errors) {
     values_["line"] = Setting::scalar(document.name, document.where);
-    for (const Override* given : overrides) values_[given->key] = given->value;
+    std::set<std::string> overridden;
+    for (const Override* given : overrides) values_[*overridden.insert(given->key).first] = given->value;
     // In the order written, so that a default may use the parameters above it.
     for (std::size_t i = 0; i < document.params.keys.size(); ++i) {
       const Setting& name = document.params.keys[i];
-      if (std::ranges::count(overrides, name.text, &Override::key) > 0) continue;
+      if (overridden.contains(name.text)) continue;
       const Setting* fallback = document.params.items[i].find("default");
       if (fallback == nullptr)
         errors_.emplace_back(name.where, fmt::format("parameter '{}' has no default: give {}", name.text,
@@ -33,17 +34,17 @@ class Substitution {
     }
   }
 
-  void apply(Setting& setting) {
-    for (Setting& item : setting.items) apply(item);
+  void apply(Setting& setting, std::size_t depth = 0) {
+    for (Setting& item : setting.items) apply(item, depth + 1);
     if (setting.text.find('$') == std::string::npos) return;
     std::string text;
     for (std::string_view rest = setting.text; !rest.empty();) {
-      const Reference reference = reference_at(rest);
+      const Reference reference = reference_at(rest, setting.where);
       const bool whole = reference.length == setting.text.size();
       if (reference.name.empty()) text += rest.front();
       rest.remove_prefix(reference.length);
       if (reference.name.empty()) continue;
-      const Setting* value = find(reference.name, setting.where);
+      const Setting* value = find(reference.name, setting.where, depth);
       if (whole || value == nullptr) {
         setting = value != nullptr ? *value : Setting{.where = setting.where};
         return;
@@ -60,10 +61,14 @@ class Substitution {
   };
 
   // $name, ${name}, or $$ for a dollar sign.
-  static Reference reference_at(std::string_view text) {
+  static Reference reference_at(std::string_view text, const Location& where) {
     if (text.starts_with("$$")) return {"", 2};
-    if (text.starts_with("${") && text.find('}') != std::string_view::npos)
-      return {std::string(text.substr(2, text.find('}') - 2)), text.find('}') + 1};
+    if (text.starts_with("${")) {
+      const std::size_t end = text.find('}');
+      if (end == std::string_view::npos)
+        throw SettingError(where, "'${' is not closed (write $$ for a dollar sign)");
+      return {std::string(text.substr(2, end - 2)), end + 1};
+    }
     if (!text.starts_with('$')) return {"", 1};
     std::size_t end = 1;
     while (end < text.size() &&
@@ -72,14 +77,12 @@ class Substitution {
     return {std::string(text.substr(1, end - 1)), end};
   }
 
-  const Setting* find(const std::string& name, const Location& where) {
+  const Setting* find(const std::string& name, const Location& where, std::size_t depth) {
     if (const auto found = values_.find(name); found != values_.end()) {
-      bytes_ += found->second.flow_text().size();
-      if (bytes_ > kMaxYamlBytes)
-        throw SettingError(
-            where, fmt::format("past the limit of {} bytes, with parameters filled in", kMaxYamlBytes));
+      budget_.spend(found->second, where, depth);
       return &found->second;
     }
+    if (errors_.size() >= kMaxErrors) return nullptr;
     std::vector<std::string> names;
     for (const auto& entry : values_) names.push_back(entry.first);
     errors_.emplace_back(where, fmt::format("unknown graph parameter '{}'{}", name, suggestion(name, names)));
@@ -87,7 +90,7 @@ class Substitution {
   }
 
   std::map<std::string, Setting> values_;
-  std::size_t bytes_ = 0;
+  YamlBudget budget_{"with parameters filled in"};
   Errors& errors_;
 };
 
@@ -97,12 +100,12 @@ const Setting& section_for(const Override& given, const Document& document) {
   return sets_node(given) ? document.nodes : document.params;
 }
 
-SettingError unused(const Override& given, const std::vector<Document>& documents) {
+SettingError unused(const Override& given, const std::vector<const Document*>& documents) {
   std::vector<std::string> lines;
   std::set<std::string> names;
-  for (const Document& document : documents) {
-    lines.push_back(document.name);
-    for (const Setting& key : section_for(given, document).keys) names.insert(key.text);
+  for (const Document* document : documents) {
+    lines.push_back(document->name);
+    for (const Setting& key : section_for(given, *document).keys) names.insert(key.text);
   }
   if (!given.line.empty() && std::ranges::count(lines, given.line) == 0)
     return {given.value.where,
@@ -113,6 +116,11 @@ SettingError unused(const Override& given, const std::vector<Document>& document
 }
 
 }  // namespace
+
+void add_overrides(const Setting& params, const std::string& line, std::vector<Override>& overrides) {
+  for (std::size_t i = 0; i < params.keys.size(); ++i)
+    overrides.push_back({line, params.keys[i].text, params.items[i]});
+}
 
 void set_node_param(const Override& given, Document& document) {
   const std::string name = head_of(given);
@@ -145,35 +153,25 @@ bool Override::applies_to(const Document& document) const {
          section_for(*this, document).find(head_of(*this)) != nullptr;
 }
 
-void make_names_unique(std::vector<Document>& documents) {
-  std::set<std::string> names;
-  for (Document& document : documents) {
-    const std::string base = document.name;
-    for (int copy = 2; !names.insert(document.name).second; ++copy)
-      document.name = fmt::format("{}-{}", base, copy);
-  }
-}
-
-void refuse_unused(const std::vector<Override>& overrides, const std::vector<Document>& documents,
+void refuse_unused(const std::vector<Override>& overrides, const std::vector<const Document*>& documents,
                    Errors& errors) {
   for (const Override& given : overrides)
-    if (std::ranges::none_of(documents, [&](const Document& document) { return given.applies_to(document); }))
+    if (errors.size() < kMaxErrors && std::ranges::none_of(documents, [&](const Document* document) {
+          return given.applies_to(*document);
+        }))
       errors.push_back(unused(given, documents));
 }
 
-void resolve(std::vector<Document>& documents, const std::vector<Override>& overrides, Errors& errors) {
-  make_names_unique(documents);
-  refuse_unused(overrides, documents, errors);
-  for (Document& document : documents) {
-    std::vector<const Override*> for_params;
-    std::vector<const Override*> for_nodes;
-    for (const Override& given : overrides)
-      if (given.applies_to(document)) (sets_node(given) ? for_nodes : for_params).push_back(&given);
-    Substitution substitution(document, for_params, errors);
-    substitution.apply(document.nodes);
-    substitution.apply(document.learn);
-    for (const Override* given : for_nodes) set_node_param(*given, document);
-  }
+void resolve(Document& document, const std::vector<Override>& overrides, Errors& errors) {
+  refuse_unused(overrides, {&document}, errors);
+  std::vector<const Override*> for_params;
+  std::vector<const Override*> for_nodes;
+  for (const Override& given : overrides)
+    if (given.applies_to(document)) (sets_node(given) ? for_nodes : for_params).push_back(&given);
+  Substitution substitution(document, for_params, errors);
+  substitution.apply(document.nodes);
+  substitution.apply(document.learn);
+  for (const Override* given : for_nodes) set_node_param(*given, document);
 }
 
 }  // namespace oreflow::core

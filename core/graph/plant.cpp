@@ -74,20 +74,6 @@ Link link_to(const Graph& followed, const Subscription& subscription, const Loca
   return link;
 }
 
-std::vector<Document> load_documents(const PlantRequest& request, Errors& errors) {
-  std::vector<Document> documents;
-  for (const std::string& graph : request.graphs)
-    collecting(errors, [&] { documents.push_back(load_document(graph, request.shipped, errors)); });
-  const bool all_read = documents.size() == request.graphs.size();
-  try {
-    resolve(documents, all_read ? request.overrides : std::vector<Override>(), errors);
-  } catch (const SettingError& error) {
-    errors.push_back(error);
-    documents.clear();
-  }
-  return documents;
-}
-
 Plant join_lines(std::vector<Graph> lines, bool together, Environment& environment, Errors& errors) {
   Plant plant{std::move(lines)};
   check_claims(plant, together, environment, errors);

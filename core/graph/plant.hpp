@@ -19,15 +19,8 @@ struct Plant {
   std::vector<Graph> lines;
 };
 
-struct PlantRequest {
-  std::vector<std::string> graphs;
-  Folders shipped;
-  std::vector<Override> overrides;
-};
-
-// What these give is of use only if they add no error.
-std::vector<Document> load_documents(const PlantRequest& request, Errors& errors);
-// Unless `together`, the lines need not be one run, so may share outputs and miss each other.
+// Unless `together`, the lines need not be one run, so may share outputs and miss each other. The plant is of
+// use only if no error was added.
 Plant join_lines(std::vector<Graph> lines, bool together, Environment& environment, Errors& errors);
 
 // Faults in graphs or options: the program ends with status 2.

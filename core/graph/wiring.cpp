@@ -34,8 +34,31 @@ std::string candidates(const Graph& graph, const GraphNode& reader, const std::v
   return suggestion("", names);
 }
 
-void connect(Graph& graph, GraphNode& node, const Setting& address, bool feedback) {
-  const Port port = graph.find_port(address);
+// `position` is that of the node which the address names, if there is one.
+Port port_at(const Graph& graph, std::optional<std::size_t> position, const Setting& address) {
+  std::string text;
+  read(address, text);
+  const std::string node_name = node_of(address);
+  std::vector<std::string> choices;
+  if (!position) {
+    if (text.find(',') != std::string::npos)
+      throw SettingError(address.where, fmt::format("several nodes go in brackets: [{}]", text));
+    for (const GraphNode& other : graph.nodes) choices.push_back(other.name);
+    throw SettingError(address.where,
+                       fmt::format("unknown node '{}'{}", node_name, suggestion(node_name, choices)));
+  }
+  const std::vector<OutputInfo>& outputs = graph.nodes[*position].outputs;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].name.empty()) continue;
+    choices.push_back(node_name + "." + outputs[i].name);
+    if (text == choices.back() || text == node_name) return {*position, i};
+  }
+  throw SettingError(address.where,
+                     choices.empty() ? fmt::format("'{}' is a sink and has no output", node_name)
+                                     : fmt::format("unknown output '{}'{}", text, suggestion(text, choices)));
+}
+
+void connect(Graph& graph, GraphNode& node, Port port, const Setting& address, bool feedback) {
   const PortType& type = graph.output(port).type;
   std::vector<std::string> wanted;
   for (std::size_t i = 0; i < node.edges.size(); ++i) {
@@ -83,39 +106,32 @@ struct OrderVisitor : boost::default_dfs_visitor {
 }  // namespace
 
 Port Graph::find_port(const Setting& address) const {
-  std::string text;
-  read(address, text);
-  const std::string node_name = node_of(address);
-  const auto node = std::ranges::find(nodes, node_name, &GraphNode::name);
-  std::vector<std::string> choices;
-  if (node == nodes.end()) {
-    for (const GraphNode& other : nodes) choices.push_back(other.name);
-    throw SettingError(address.where,
-                       fmt::format("unknown node '{}'{}", node_name, suggestion(node_name, choices)));
-  }
-  for (std::size_t i = 0; i < node->outputs.size(); ++i) {
-    if (node->outputs[i].name.empty()) continue;
-    choices.push_back(node_name + "." + node->outputs[i].name);
-    if (text == choices.back() || text == node_name)
-      return {static_cast<std::size_t>(node - nodes.begin()), i};
-  }
-  throw SettingError(address.where,
-                     choices.empty() ? fmt::format("'{}' is a sink and has no output", node_name)
-                                     : fmt::format("unknown output '{}'{}", text, suggestion(text, choices)));
+  const auto node = std::ranges::find(nodes, node_of(address), &GraphNode::name);
+  return port_at(*this, node != nodes.end() ? std::optional<std::size_t>(node - nodes.begin()) : std::nullopt,
+                 address);
 }
 
-bool wire(Graph& graph, std::size_t position, const Setting& entry, Errors& errors) {
-  GraphNode& node = graph.nodes[position];
+Wiring::Wiring(Graph& graph, const Setting& entries) : graph_(graph), entries_(entries) {
+  for (std::size_t i = 0; i < entries.keys.size(); ++i) positions_.emplace(entries.keys[i].text, i);
+}
+
+std::optional<std::size_t> Wiring::position_of(const Setting& address) const {
+  const auto found = positions_.find(node_of(address));
+  return found != positions_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+bool Wiring::wire(std::size_t position, Errors& errors) {
+  GraphNode& node = graph_.nodes[position];
   node.edges.resize(node.type->inputs.size());
-  bool wired = true;
+  bool wired = errors.size() < kMaxErrors;
   for (const bool feedback : {false, true}) {
-    for (const Setting& address : values_under(entry, feedback ? "feedback" : "in")) {
-      const auto from = std::ranges::find(graph.nodes, node_of(address), &GraphNode::name);
+    for (const Setting& address : values_under(entries_.items[position], feedback ? "feedback" : "in")) {
+      const std::optional<std::size_t> from = position_of(address);
       try {
-        if (from != graph.nodes.end() && !from->node)
+        if ((from && !graph_.nodes[*from].node) || errors.size() >= kMaxErrors)
           wired = false;
         else
-          connect(graph, node, address, feedback);
+          connect(graph_, node, port_at(graph_, from, address), address, feedback);
       } catch (const SettingError& error) {
         errors.push_back(error);
         wired = false;
@@ -127,7 +143,7 @@ bool wire(Graph& graph, std::size_t position, const Setting& entry, Errors& erro
     if (!node.edges[i].empty()) continue;
     if (input.kind == Kind::payload) {
       errors.emplace_back(node.where, fmt::format("'{}' needs {} in its 'in:'{}", node.name, input.type.name,
-                                                  candidates(graph, node, {wanted_by(input)})));
+                                                  candidates(graph_, node, {wanted_by(input)})));
       wired = false;
     } else if (input.kind == Kind::feedback && node.type_name.starts_with("optimize.")) {
       // It could not know what was really applied.
@@ -138,20 +154,19 @@ bool wire(Graph& graph, std::size_t position, const Setting& entry, Errors& erro
   return wired;
 }
 
-std::vector<std::size_t> running_order(const Graph& graph, const Setting& entries) {
+std::vector<std::size_t> Wiring::running_order() const {
   std::vector<std::vector<Setting>> inputs;
-  for (const Setting& entry : entries.items) inputs.push_back(values_under(entry, "in"));
-  Dependencies dependencies(graph.nodes.size());
+  for (const Setting& entry : entries_.items) inputs.push_back(values_under(entry, "in"));
+  Dependencies dependencies(graph_.nodes.size());
   for (std::size_t node = 0; node < inputs.size(); ++node)
     for (const Setting& address : inputs[node])
-      if (const Setting* from = entries.find(node_of(address)))
-        boost::add_edge(node, from - entries.items.data(), &address.where, dependencies);
+      if (const auto from = position_of(address)) boost::add_edge(node, *from, &address.where, dependencies);
 
   std::vector<std::size_t> order;
-  std::vector<boost::default_color_type> colours(graph.nodes.size());
-  boost::depth_first_search(dependencies, OrderVisitor{{}, graph, order}, colours.data());
+  std::vector<boost::default_color_type> colours(graph_.nodes.size());
+  boost::depth_first_search(dependencies, OrderVisitor{{}, graph_, order}, colours.data());
   std::stable_partition(order.begin(), order.end(), [&](std::size_t node) {
-    return graph.nodes[node].type != nullptr && graph.nodes[node].type->role == NodeType::Role::source;
+    return graph_.nodes[node].type != nullptr && graph_.nodes[node].type->role == NodeType::Role::source;
   });
   return order;
 }

@@ -8,7 +8,7 @@ namespace {
 
 namespace flow = tbb::flow;
 using Gate = flow::multifunction_node<Slot*, std::tuple<Slot*>, flow::lightweight>;
-using Worker = flow::function_node<Slot*, Slot*>;
+using Worker = flow::multifunction_node<Slot*, std::tuple<Slot*>>;
 using OffWorker = flow::async_node<Slot*, Slot*>;
 
 // A step that the next sample waits for.
@@ -22,6 +22,9 @@ struct Stage {
   std::set<std::size_t> inputs;
   int handovers_in = 0;
   std::vector<Handover> handovers_out;
+  bool blocks = false;
+  std::optional<std::size_t> straight_on;  // the reader that runs in the same task
+  bool has_edges = false;                  // to other readers
 
   std::optional<Gate> gate;
   std::optional<Worker> worker;
@@ -35,8 +38,18 @@ struct Stage {
     return worker ? static_cast<flow::receiver<Slot*>&>(*worker) : *off_worker;
   }
   flow::receiver<Slot*>& entry() { return gate ? *gate : body(); }
-  flow::sender<Slot*>& exit() {
-    return worker ? static_cast<flow::sender<Slot*>&>(*worker) : flow::output_port<0>(*off_worker);
+  auto& exit() { return worker ? flow::output_port<0>(*worker) : flow::output_port<0>(*off_worker); }
+
+  // Counts one in. True if it was the last.
+  bool completes(Step& step) const {
+    const int count = waits_for();
+    if (count == 1) return true;
+    // Whoever finds only itself missing has nobody to race with.
+    if (step.missing.load(std::memory_order_acquire) > 1 &&
+        step.missing.fetch_sub(1, std::memory_order_acq_rel) > 1)
+      return false;
+    step.missing.store(count, std::memory_order_relaxed);
+    return true;
   }
 };
 
@@ -57,6 +70,7 @@ void plan(const Graph& graph, std::vector<Stage>& stages) {
           inputs.insert(port.node);
       }
     }
+    stages[position].blocks = node.type->blocks;
     if (position > 0 && inputs.empty()) inputs.insert(0);
     if (node.stateful()) hand_over(position, {position});
     for (const std::size_t input : inputs) stages[end].inputs.erase(input);
@@ -70,17 +84,33 @@ void plan(const Graph& graph, std::vector<Stage>& stages) {
 struct Flow::Parts {
   flow::graph graph;
   std::vector<Stage> stages;
-  std::function<void(Slot&, std::size_t)> step;
+  Stepper step;
 
-  Slot* run(Slot* slot, std::size_t position) {
-    step(*slot, position);
+  void hand_over(Slot& slot, std::size_t position) {
     for (const Handover& handover : stages[position].handovers_out) {
+      Step& next = slot.next->steps[handover.to];
       if (handover.feedback_input)
-        slot->next->steps[handover.to].fed_back[*handover.feedback_input] = {
-            slot->steps[position].outputs[handover.output], slot->sample.clip};
-      stages[handover.to].gate->try_put(slot->next);
+        next.fed_back[*handover.feedback_input] = {slot.steps[position].outputs[handover.output],
+                                                   slot.sample.clip};
+      if (stages[handover.to].completes(next)) stages[handover.to].body().try_put(slot.next);
     }
-    return slot;
+  }
+
+  // One reading of the clock ends a step and begins the next.
+  void run_from(Slot& slot, std::size_t position) {
+    for (Clock::time_point now = Clock::now();;) {
+      Stage& stage = stages[position];
+      step(slot, position, now);
+      if (stage.straight_on) now += slot.steps[position].worked;
+      hand_over(slot, position);
+      if (stage.has_edges) {
+        stage.exit().try_put(&slot);
+        now = Clock::now();
+      }
+      if (!stage.straight_on) return;
+      position = *stage.straight_on;
+      if (!stages[position].completes(slot.steps[position])) return;
+    }
   }
 
   void add_own_thread(std::size_t position) {
@@ -90,41 +120,50 @@ struct Flow::Parts {
         [&stage](Slot* slot, OffWorker::gateway_type& /*gateway*/) { stage.blocked_work.push(slot); });
     stage.thread = std::jthread([this, &stage, position] {
       Slot* slot = nullptr;
-      for (stage.blocked_work.pop(slot); slot != nullptr; stage.blocked_work.pop(slot))
-        stage.off_worker->gateway().try_put(run(slot, position));
+      for (stage.blocked_work.pop(slot); slot != nullptr; stage.blocked_work.pop(slot)) {
+        step(*slot, position, Clock::now());
+        hand_over(*slot, position);
+        stage.off_worker->gateway().try_put(slot);
+      }
     });
   }
 
-  void add(std::size_t position, bool blocks) {
+  void add(std::size_t position) {
     Stage& stage = stages[position];
-    if (blocks)
+    if (stage.blocks)
       add_own_thread(position);
     else
-      stage.worker.emplace(graph, flow::unlimited,
-                           [this, position](Slot* slot) { return run(slot, position); });
+      stage.worker.emplace(
+          graph, flow::unlimited,
+          [this, position](Slot* slot, Worker::output_ports_type& /*ports*/) { run_from(*slot, position); });
 
-    if (const int count = stage.waits_for(); count > 1) {
+    if (stage.waits_for() > 1) {
       stage.gate.emplace(graph, flow::unlimited,
-                         [position, count](Slot* slot, Gate::output_ports_type& ports) noexcept {
-                           std::atomic<int>& missing = slot->steps[position].missing;
-                           if (missing.fetch_sub(1, std::memory_order_acq_rel) > 1) return;
-                           missing.store(count, std::memory_order_relaxed);
-                           std::get<0>(ports).try_put(slot);
+                         [&stage, position](Slot* slot, Gate::output_ports_type& ports) noexcept {
+                           if (stage.completes(slot->steps[position])) std::get<0>(ports).try_put(slot);
                          });
       flow::make_edge(flow::output_port<0>(*stage.gate), stage.body());
     }
-    for (const std::size_t input : stage.inputs) flow::make_edge(stages[input].exit(), stage.entry());
+    for (const std::size_t input : stage.inputs) {
+      Stage& from = stages[input];
+      if (!from.straight_on && !from.blocks && !stage.blocks) {
+        from.straight_on = position;
+      } else {
+        from.has_edges = true;
+        flow::make_edge(from.exit(), stage.entry());
+      }
+    }
   }
 };
 
-Flow::Flow(const Graph& graph, Scheduler& scheduler, std::function<void(Slot&, std::size_t)> step)
+Flow::Flow(const Graph& graph, Scheduler& scheduler, Stepper step)
     : slots_(scheduler.permits_per_line() + 1) {
   const std::size_t nodes = graph.nodes.size();
   scheduler.in_arena([&] { parts_ = std::make_unique<Parts>(); });
   parts_->step = std::move(step);
   parts_->stages = std::vector<Stage>(nodes + 1);
   plan(graph, parts_->stages);
-  for (std::size_t i = 0; i <= nodes; ++i) parts_->add(i, i < nodes && graph.nodes[i].type->blocks);
+  for (std::size_t i = 0; i <= nodes; ++i) parts_->add(i);
 
   for (std::size_t s = 0; s < slots_.size(); ++s) {
     Slot& slot = slots_[s];

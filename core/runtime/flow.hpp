@@ -8,12 +8,14 @@ namespace oreflow::core {
 //
 // Messages are pointers to slots. A node with several inputs has a gate before it, which counts them
 // in. A stateful node also waits there for its own step of the sample before, and a node with
-// feedback for the step that feeds it, so order needs neither queues nor locks.
+// feedback for the step that feeds it, so order needs neither queues nor locks. A node's task goes straight
+// on to its first reader, and only the other readers get tasks of their own.
 class Flow {
  public:
-  // `step(slot, node)` must not throw. It is called for each node, and then for the position after the
+  // `step(slot, node, now)` must not throw. It is called for each node, and then for the position after the
   // last node, in the order of the samples.
-  Flow(const Graph& graph, Scheduler& scheduler, std::function<void(Slot&, std::size_t)> step);
+  using Stepper = std::function<void(Slot&, std::size_t, Clock::time_point)>;
+  Flow(const Graph& graph, Scheduler& scheduler, Stepper step);
   ~Flow();
 
   void start(Pending&& pending);

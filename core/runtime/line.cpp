@@ -10,7 +10,8 @@ Line::Line(Graph& graph, Scheduler& scheduler)
     : graph_(graph),
       scheduler_(scheduler),
       report_(graph),
-      flow_(graph, scheduler, [this](Slot& slot, std::size_t position) { step(slot, position); }) {
+      flow_(graph, scheduler,
+            [this](Slot& slot, std::size_t position, Clock::time_point now) { step(slot, position, now); }) {
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) runners_.emplace_back(graph, i);
 }
 
@@ -46,7 +47,7 @@ void Line::start_source() {
                             .workers_held_since = workers_held_since});
 }
 
-void Line::start_other_nodes() { start_nodes(graph_.nodes.size()); }
+void Line::start_rest() { start_nodes(graph_.nodes.size()); }
 
 void Line::run() {
   std::optional<std::string> broken;
@@ -86,10 +87,10 @@ void Line::feed() {
   }
 }
 
-void Line::step(Slot& slot, std::size_t position) {
+void Line::step(Slot& slot, std::size_t position, Clock::time_point now) {
   if (position == runners_.size()) return retire(slot);
   if (failed_.load(std::memory_order_relaxed)) return;
-  if (const auto fatal = runners_[position].run(slot)) fail(*fatal);
+  if (const auto fatal = runners_[position].run(slot, now)) fail(*fatal);
 }
 
 void Line::retire(Slot& slot) {

@@ -31,7 +31,7 @@ class Line {
 
   // Both throw where a node cannot start. No line's sinks should start before every source has.
   void start_source();
-  void start_other_nodes();
+  void start_rest();
   // Feeds the graph until the source ends, the line fails or `stop` is called; then finishes the nodes.
   void run();
   void stop() { stop_.request_stop(); }
@@ -61,7 +61,7 @@ class Line {
 
   void start_nodes(std::size_t count);
   void feed();
-  void step(Slot& slot, std::size_t position);
+  void step(Slot& slot, std::size_t position, Clock::time_point now);
   void retire(Slot& slot);
   void fail(const std::string& why);
   void judge();

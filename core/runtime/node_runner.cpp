@@ -14,10 +14,6 @@ const void* value_at(const Slot& slot, Port port) { return slot.steps[port.node]
 
 NodeRunner::NodeRunner(const Graph& graph, std::size_t position)
     : graph_(graph), node_(graph.nodes[position]), position_(position) {
-  for (const GraphNode& reader : graph.nodes)
-    for (const auto& edges : reader.edges)
-      for (const Port port : edges)
-        if (port.node == position) wired_ |= std::uint64_t{1} << port.output;
   set_tapped(0);
 }
 
@@ -74,12 +70,11 @@ bool NodeRunner::gather(const Slot& slot, Step& step) const {
   return true;
 }
 
-std::optional<std::string> NodeRunner::run(Slot& slot) {
+std::optional<std::string> NodeRunner::run(Slot& slot, Clock::time_point start) {
   Step& step = slot.steps[position_];
   const bool stateful = node_.stateful();
   std::optional<std::string> fatal;
   if (inputs_allow(slot, step) && gather(slot, step)) {
-    const Clock::time_point start = Clock::now();
     step.running_since.store(start.time_since_epoch().count(), std::memory_order_relaxed);
     step.called = true;
     step.failed = false;

@@ -9,11 +9,13 @@ class NodeRunner {
  public:
   NodeRunner(const Graph& graph, std::size_t position);
 
-  // Once all its inputs have run. Gives the message of a Fatal.
-  std::optional<std::string> run(Slot& slot);
+  // Once all its inputs have run. Its time counts from `start`. Gives the message of a Fatal.
+  std::optional<std::string> run(Slot& slot, Clock::time_point start = Clock::now());
 
   // Makes Context::wants true for an output, for as long as someone taps it.
-  void set_tapped(std::uint64_t outputs) { wanted_.store(wired_ | outputs, std::memory_order_relaxed); }
+  void set_tapped(std::uint64_t outputs) {
+    wanted_.store(node_.wired_outputs | outputs, std::memory_order_relaxed);
+  }
 
  private:
   bool inputs_allow(const Slot& slot, Step& step) const;
@@ -23,7 +25,6 @@ class NodeRunner {
   const Graph& graph_;
   const GraphNode& node_;
   const std::size_t position_;
-  std::uint64_t wired_ = 0;
   std::atomic<std::uint64_t> wanted_;
   // Of a stateful node, whose calls never overlap.
   std::optional<std::uint64_t> clip_;

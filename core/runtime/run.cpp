@@ -3,7 +3,8 @@
 namespace oreflow::core {
 
 Run::Run(Plant& plant, int threads, Clock::duration stuck_after) : scheduler_(threads, stuck_after) {
-  for (Graph& graph : plant.lines) switchboard_.add(lines_.emplace_back(graph, scheduler_));
+  for (Graph& graph : plant.lines)
+    switchboard_.add(*lines_.emplace_back(std::make_unique<Line>(graph, scheduler_)));
 }
 
 Run::~Run() {
@@ -12,13 +13,7 @@ Run::~Run() {
 }
 
 void Run::start() {
-  try {
-    for (Line& line : lines_) line.start_source();
-    for (Line& line : lines_) line.start_other_nodes();
-  } catch (...) {
-    for (Line& line : lines_) line.cancel();
-    throw;
-  }
+  start_all_or_none(lines_);
   const std::scoped_lock lock(mutex_);
   for (std::size_t i = 0; i < lines_.size(); ++i) {
     running_.insert(i);
@@ -27,8 +22,8 @@ void Run::start() {
 }
 
 void Run::run_line(std::size_t position) {
-  lines_[position].run();
-  switchboard_.remove(lines_[position]);
+  lines_[position]->run();
+  switchboard_.remove(*lines_[position]);
   const std::scoped_lock lock(mutex_);
   running_.erase(position);
   line_ended_.notify_all();
@@ -40,17 +35,18 @@ bool Run::wait_for(Clock::duration patience) {
 }
 
 void Run::stop() {
-  for (Line& line : lines_) line.stop();
+  for (const auto& line : lines_) line->stop();
 }
 
 void Run::give_up() {
   const std::scoped_lock lock(mutex_);
-  for (const std::size_t i : running_) lines_[i].give_up();
+  for (const std::size_t i : running_) lines_[i]->give_up();
 }
 
 std::vector<LineReport> Run::reports() const {
   std::vector<LineReport> reports;
-  for (const Line& line : lines_) reports.push_back(line.report());
+  reports.reserve(lines_.size());
+  for (const auto& line : lines_) reports.push_back(line->report());
   return reports;
 }
 

@@ -17,14 +17,14 @@ class Run final : public Running {
   void stop() override;
   void give_up() override;
 
-  Line& line(std::size_t position) { return lines_[position]; }
+  Line& line(std::size_t position) { return *lines_[position]; }
   std::vector<LineReport> reports() const override;
 
  private:
   void run_line(std::size_t position);
 
   Scheduler scheduler_;
-  std::deque<Line> lines_;
+  std::vector<std::unique_ptr<Line>> lines_;
   Switchboard switchboard_;
   std::mutex mutex_;
   std::condition_variable line_ended_;

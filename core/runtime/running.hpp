@@ -20,4 +20,16 @@ class Running {
   virtual std::vector<LineReport> reports() const = 0;
 };
 
+// Takes pointers to lines. No line's sinks start before every source has, so a wrong input costs no output.
+template <class Lines>
+void start_all_or_none(const Lines& lines) {
+  try {
+    for (const auto& line : lines) line->start_source();
+    for (const auto& line : lines) line->start_rest();
+  } catch (...) {
+    for (const auto& line : lines) line->cancel();
+    throw;
+  }
+}
+
 }  // namespace oreflow::core

@@ -1,5 +1,7 @@
 #include "runtime/switchboard.hpp"
 
+#include <algorithm>
+
 namespace oreflow::core {
 namespace {
 
@@ -15,9 +17,11 @@ void pass_on(const Link& link, const Tapped& tapped) {
 
 void Switchboard::add(Line& line) {
   const std::scoped_lock lock(mutex_);
-  for (Line* other : lines_) {
-    connect(line, *other);
-    connect(*other, line);
+  for (const Line* follower : followers_) connect(*follower, line);
+  if (std::ranges::any_of(line.graph().nodes,
+                          [](const GraphNode& node) { return !node.setup.subscriptions.empty(); })) {
+    for (Line* other : lines_) connect(line, *other);
+    followers_.push_back(&line);
   }
   lines_.push_back(&line);
 }
@@ -41,6 +45,7 @@ void Switchboard::connect(const Line& follower, Line& followed) {
 void Switchboard::remove(const Line& line) {
   const std::scoped_lock lock(mutex_);
   std::erase(lines_, &line);
+  std::erase(followers_, &line);
   for (const Connection& connection : connections_)
     if (connection.followed == &line) connection.link.subscription->on_end();
   connections_.remove_if([&](const Connection& connection) {

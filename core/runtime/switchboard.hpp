@@ -24,6 +24,7 @@ class Switchboard {
 
   std::mutex mutex_;
   std::vector<Line*> lines_;
+  std::vector<const Line*> followers_;
   std::list<Connection> connections_;
 };
 

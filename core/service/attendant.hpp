@@ -41,6 +41,8 @@ struct AttendantKind {
     void (*check)(const LineSpec&, const Document&, Environment&) = nullptr;
     // Null where the line needs none. An exception fails the line's start.
     std::unique_ptr<Attendant> (*make)(const RunningLine&) = nullptr;
+    // The folder of a model that it loads, or empty. A reload restarts the line if that has changed.
+    std::string (*model_folder)(const LineSpec&) = nullptr;
   };
 
   explicit AttendantKind(Description description);

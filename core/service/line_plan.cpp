@@ -11,17 +11,6 @@
 #include "service/remote_line.hpp"
 
 namespace oreflow::core {
-namespace {
-
-std::string fingerprint_of(const LinePlan& plan) {
-  const LineSpec& spec = plan.spec;
-  return digest(fmt::format("{}\n{}\n{}\n{} {}\n{} {}", plan.document.nodes.flow_text(),
-                            plan.document.learn.flow_text(), spec.options.flow_text(), spec.own_process,
-                            spec.stuck_after_s, spec.model,
-                            spec.model.empty() ? "" : content_digest(spec.model)));
-}
-
-}  // namespace
 
 Graph make_graph(const LinePlan& plan, Environment& environment, Errors& errors) {
   if (!plan.model) return check_graph(plan.document, environment, errors);
@@ -63,6 +52,21 @@ Graph LineChecker::check_here(LinePlan& plan, bool may_lack_learner, Errors& err
     Plan(plan.document, environment_, errors);
   }
   return graph;
+}
+
+std::string LineChecker::fingerprint_of(const LinePlan& plan) {
+  const LineSpec& spec = plan.spec;
+  std::string all =
+      fmt::format("{}\n{}\n{}\n{} {}", plan.document.nodes.flow_text(), plan.document.learn.flow_text(),
+                  spec.options.flow_text(), spec.own_process, spec.stuck_after_s);
+  std::vector<std::string> models{spec.model};
+  for (const AttendantKind::Description& kind : AttendantKind::all())
+    if (kind.model_folder != nullptr) models.push_back(kind.model_folder(spec));
+  for (const std::string& folder : models) {
+    if (!folder.empty() && !digests_.contains(folder)) digests_[folder] = content_digest(folder);
+    all += fmt::format("\n{} {}", folder, digests_[folder]);
+  }
+  return digest(all);
 }
 
 CheckedLine LineChecker::check(const Draft& draft, Errors& errors) {

@@ -39,10 +39,12 @@ class LineChecker {
 
  private:
   Graph check_here(LinePlan& plan, bool may_lack_learner, Errors& errors);
+  std::string fingerprint_of(const LinePlan& plan);
 
   Environment& environment_;
   bool to_run_;
   std::map<std::string, std::shared_ptr<const Model>> models_;
+  std::map<std::string, std::string> digests_;  // of models' folders
 };
 
 // "file:line:column: cause", a line for each.

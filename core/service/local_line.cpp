@@ -20,7 +20,7 @@ LocalLine::LocalLine(CheckedLine checked, std::filesystem::path folder, Works& w
 LocalLine::~LocalLine() { leave(); }
 
 void LocalLine::start_rest() {
-  line_.start_other_nodes();
+  line_.start_rest();
   if (running_.folder.empty()) return;
   const std::unique_lock lock(attendants_mutex_);
   for (const AttendantKind::Description& kind : AttendantKind::all())
@@ -58,13 +58,15 @@ void LocalLine::leave() {
   std::call_once(left_, [this] {
     works_.switchboard.remove(line_);
     line_.observe(nullptr);
-    // While history still listens.
+    {
+      const std::unique_lock lock(attendants_mutex_);
+      attendants_.clear();
+    }
+    // Only now, so that history has seen them standing at its end. The line's own are the station's.
     AlarmBoard& board = works_.environment.alarms;
     for (const Alarm& alarm : board.active(graph_.name))
       if (!alarm.name.starts_with("line/") || alarm.name == "line/attendant")
-        board.clear(graph_.name, alarm.name);
-    const std::unique_lock lock(attendants_mutex_);
-    attendants_.clear();
+        board.end(graph_.name, alarm.name);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "service/plant_file.hpp"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
@@ -54,8 +55,7 @@ class LineReader {
     } else if (key.text == "params") {
       Setting params;
       read(value, params);
-      for (std::size_t i = 0; i < params.keys.size(); ++i)
-        spec_.overrides.push_back({is_default ? "" : spec_.name, params.keys[i].text, params.items[i]});
+      add_overrides(params, is_default ? "" : spec_.name, spec_.overrides);
     } else if (key.text == "own_process") {
       read(value, spec_.own_process);
     } else if (key.text == "stuck_after_s") {
@@ -82,8 +82,15 @@ bool is_plant_file(const std::string& path) {
   return has_lines;
 }
 
-std::vector<Draft> read_plant_file(const fs::path& path, Errors& errors) {
-  const Setting root = read_yaml_file(path, errors);
+bool is_plant_file(const Setting& root) {
+  if (root.find("lines") != nullptr) return true;
+  if (root.find("nodes") != nullptr || root.find("include") != nullptr) return false;
+  return std::ranges::any_of(root.keys, [](const Setting& key) {
+    return key.text == "defaults" || strcasecmp(key.text.c_str(), "lines") == 0;
+  });
+}
+
+std::vector<Draft> read_plant_file(const Setting& root, const fs::path& path, Errors& errors) {
   const Location top{path.string(), 1, 1};
   refuse_other_keys(root, {"oreflow", "name", "help", "defaults", "lines"}, errors);
   require_format(root, top);
@@ -94,6 +101,11 @@ std::vector<Draft> read_plant_file(const fs::path& path, Errors& errors) {
   if (lines->keys.size() > kMaxLines)
     throw SettingError(lines->where, fmt::format("past the limit of {} lines", kMaxLines));
 
+  const Setting* defaults = root.find("defaults");
+  YamlBudget budget("with the defaults given to every line", kMaxFullGraphs);
+  for (std::size_t i = 0; defaults != nullptr && i < lines->keys.size(); ++i)
+    budget.spend(*defaults, defaults->where);
+
   std::vector<Draft> drafts;
   for (std::size_t i = 0; i < lines->keys.size(); ++i) {
     const Setting& name = lines->keys[i];
@@ -102,8 +114,7 @@ std::vector<Draft> read_plant_file(const fs::path& path, Errors& errors) {
     if (name.text.empty() || name.text.size() > kMaxNameBytes)
       draft.errors.emplace_back(name.where, fmt::format("a line's name has 1 to {} bytes", kMaxNameBytes));
     LineReader reader(path.parent_path(), draft);
-    if (const Setting* defaults = root.find("defaults"))
-      collecting(errors, [&] { reader.take(*defaults, true); });
+    if (defaults != nullptr) collecting(errors, [&] { reader.take(*defaults, true); });
     collecting(draft.errors, [&] { reader.take(lines->items[i], false); });
     if (draft.spec.graph.empty() && draft.errors.empty())
       draft.errors.emplace_back(name.where, fmt::format("line '{}' needs a 'graph:'", name.text));

@@ -13,14 +13,6 @@ using namespace std::chrono_literals;
 
 const std::string kRefused = "line/reload";
 
-// The line's model, were none promoted.
-std::string given_model(const RosterRequest& request, const std::string& line) {
-  Errors told_when_it_is_checked;
-  for (const Draft& draft : read_roster(request, {{line, SiteFile()}}, told_when_it_is_checked))
-    if (draft.spec.name == line) return draft.spec.model;
-  return "";
-}
-
 }  // namespace
 
 // One at a time, and the run does not end meanwhile.
@@ -47,22 +39,18 @@ PlantService::PlantService(RosterRequest request, std::vector<CheckedLine> lines
     const std::scoped_lock lock(mutex_);
     line_ended_.notify_all();
   };
-  for (CheckedLine& line : lines)
-    stations_.push_back(std::make_shared<Station>(std::move(line), works_, options_));
+  for (CheckedLine& line : lines) add(std::make_shared<Station>(std::move(line), works_, options_));
+}
+
+void PlantService::add(const std::shared_ptr<Station>& station) {
+  stations_.push_back(station);
+  by_name_[station->name()] = station;
 }
 
 PlantService::~PlantService() { stop(); }
 
 void PlantService::start() {
-  if (options_.in_child || !stations_.at(0)->plan()->spec.in_plant_file) {
-    try {
-      for (const auto& station : stations_) station->start_source();
-      for (const auto& station : stations_) station->start_rest();
-    } catch (...) {
-      for (const auto& station : stations_) station->cancel();
-      throw;
-    }
-  }
+  if (options_.in_child || !stations_.at(0)->plan()->spec.in_plant_file) start_all_or_none(stations_);
   for (const auto& station : stations_) station->go();
 }
 
@@ -101,9 +89,9 @@ PlantService::Stations PlantService::stations() const {
 }
 
 std::shared_ptr<Station> PlantService::find(const std::string& line) const {
-  for (const auto& station : stations())
-    if (station->plan()->spec.name == line) return station;
-  return nullptr;
+  const std::scoped_lock lock(mutex_);
+  const auto found = by_name_.find(line);
+  return found != by_name_.end() ? found->second : nullptr;
 }
 
 std::shared_ptr<Station> PlantService::station(const std::string& line) const {
@@ -133,10 +121,11 @@ void PlantService::refuse(const std::string& line, const std::string& why) {
 }
 
 void PlantService::end_lines_but(const std::vector<CheckedLine>& wanted) {
+  std::set<std::string> names;
+  for (const CheckedLine& line : wanted) names.insert(line.plan->spec.name);
   for (const auto& station : stations()) {
-    const std::string name = station->plan()->spec.name;
-    if (std::ranges::any_of(wanted, [&](const CheckedLine& line) { return line.plan->spec.name == name; }))
-      continue;
+    const std::string& name = station->name();
+    if (names.contains(name)) continue;
     station->stop();
     std::unique_lock lock(mutex_);
     if (!line_ended_.wait_for(lock, 4s, [&] { return station->has_ended(); })) {
@@ -145,6 +134,7 @@ void PlantService::end_lines_but(const std::vector<CheckedLine>& wanted) {
       lock.lock();
     }
     std::erase(stations_, station);
+    by_name_.erase(name);
     if (station->is_held()) held_.push_back(station);
     works_.environment.log(LogLevel::warning, name + ": removed");
   }
@@ -161,22 +151,24 @@ void PlantService::apply(CheckedLine line) {
   const auto added = std::make_shared<Station>(std::move(line), works_, options_);
   const std::scoped_lock lock(mutex_);
   if (stopping_) return;
-  stations_.push_back(added);
+  add(added);
   added->go();
   works_.environment.log(LogLevel::warning, name + ": added");
 }
 
 void PlantService::reload() {
   const Change change(*this);
-  Errors errors;
+  Roster roster = read_roster(request_);
+  // A plant file that cannot be read, or has lost its lines, looks like one wrong graph.
+  if (!roster.of_plant_file) {
+    const Errors& why = roster.lines.empty() ? roster.errors : roster.lines[0].errors;
+    throw std::runtime_error(why.empty() ? "the plant file has no 'lines:'" : errors_text(why));
+  }
+  Errors& errors = roster.errors;
   LineChecker checker(works_.environment, true);
   std::vector<CheckedLine> lines;
   std::set<std::string> wrong;
-  for (const Draft& draft : read_roster(request_, {}, errors)) {
-    // A plant file that cannot be read, or has lost its lines, looks like one wrong graph.
-    if (!draft.spec.in_plant_file)
-      throw std::runtime_error(draft.errors.empty() ? "the plant file has no 'lines:'"
-                                                    : errors_text(draft.errors));
+  for (const Draft& draft : roster.lines) {
     Errors own;
     CheckedLine line = checker.check(draft, own);
     if (!own.empty()) {
@@ -214,20 +206,16 @@ void PlantService::change(const std::string& line, const Setting& settings, cons
   const SiteFile before = SiteFile::read(path);
   SiteFile site = before;
   site.merge(settings);
-  if (!model.empty()) site.promote(model, given_model(request_, line));
+  if (!model.empty()) site.promote(model, read_line(request_, line, {}).spec.model);
 
   Errors errors;
   LineChecker checker(works_.environment, true);
   std::vector<CheckedLine> lines;
-  for (const Draft& draft : read_roster(request_, {{line, site}}, errors))
-    if (draft.spec.name == line) lines.push_back(checker.check(draft, errors));
-  if (errors.empty() && lines.empty())
-    throw std::runtime_error("the plant file no longer has the line '" + line + "'");
+  lines.push_back(checker.check(read_line(request_, line, site), errors));
   if (errors.empty()) {
     Errors not_of_this_change;
     for (const auto& other : stations())
-      if (other->plan()->spec.name != line)
-        lines.push_back(checker.check_again(other->plan(), not_of_this_change));
+      if (other->name() != line) lines.push_back(checker.check_again(other->plan(), not_of_this_change));
     checker.check_together(lines, true, errors);
   }
   if (!errors.empty()) throw std::runtime_error(errors_text(errors));

@@ -37,6 +37,7 @@ class PlantService final : public Running, public Desk {
 
   class Change;
 
+  void add(const std::shared_ptr<Station>& station);
   Stations stations() const;
   std::shared_ptr<Station> find(const std::string& line) const;
   std::shared_ptr<Station> station(const std::string& line) const;
@@ -53,6 +54,7 @@ class PlantService final : public Running, public Desk {
   bool stopping_ = false;
   bool changing_ = false;
   Stations stations_;
+  std::map<std::string, std::shared_ptr<Station>> by_name_;
   Stations held_;  // no longer wanted, but with a node that has not returned
 };
 

@@ -10,6 +10,7 @@ namespace {
 struct Readers {
   bool any = false;
   bool sink = false;
+  bool alarm = false;
   bool learner = false;
 };
 
@@ -26,6 +27,7 @@ std::vector<Readers> record_readers(const Graph& graph) {
         if (graph.output(port).type.name != Record::kPortType) continue;
         readers[port.node].any = true;
         readers[port.node].sink |= !reader.type->result;
+        readers[port.node].alarm |= reader.type_name.starts_with("alarm.");
         readers[port.node].learner |= learns;
       }
     }
@@ -33,25 +35,29 @@ std::vector<Readers> record_readers(const Graph& graph) {
   return readers;
 }
 
+// Why a node's record is published. An earlier reason keeps its columns' names.
+enum class Use : std::uint8_t { shown, watched, learned_from, none };
+
+Use use_of(const GraphNode& node, const Readers& readers) {
+  if (!node.record_output()) return Use::none;
+  const bool predicts = node.trainable() != nullptr && node.trainable()->predicts();
+  if (readers.sink || predicts || (!readers.any && node.record_output() == 0)) return Use::shown;
+  if (readers.alarm) return Use::watched;
+  return readers.learner ? Use::learned_from : Use::none;
+}
+
 }  // namespace
 
 Publication::Publication(const Graph& graph) {
   const std::vector<Readers> readers = record_readers(graph);
   std::set<std::string> names;
-  // What sinks show comes first, and so keeps its names.
-  for (const bool only_learned_from : {false, true}) {
+  for (const Use use : {Use::shown, Use::watched, Use::learned_from}) {
     for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
       const GraphNode& node = graph.nodes[i];
-      const auto record = std::ranges::find(node.outputs, Record::kPortType,
-                                            [](const OutputInfo& output) { return output.type.name; });
-      if (record == node.outputs.end()) continue;
-      const bool predicts = node.trainable() != nullptr && node.trainable()->predicts();
-      const bool shown = readers[i].sink || predicts || (!readers[i].any && record == node.outputs.begin());
-      if (only_learned_from ? shown || !readers[i].learner : !shown) continue;
-      parts_.push_back(
-          {i, static_cast<std::size_t>(record - node.outputs.begin()), node.setup.output_columns.size()});
+      if (use_of(node, readers[i]) != use) continue;
+      parts_.push_back({i, *node.record_output(), node.setup.output_columns.size()});
       for (const ColumnInfo& info : node.setup.output_columns) {
-        Column& column = columns_.emplace_back(Column{info, node.name, only_learned_from});
+        Column& column = columns_.emplace_back(Column{info, node.name, use == Use::learned_from});
         if (!names.insert(column.name).second) column.name.insert(0, node.name + ".");
       }
     }

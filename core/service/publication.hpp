@@ -17,13 +17,14 @@ struct Row {
   std::vector<std::optional<Quality>> qualities;
 };
 
-// The columns that a line shows to the outside: those of the records that a sink, a trainable node or nobody
-// reads, and predictions. Of two columns with one name, the later gets its node's name and a dot in front.
+// The columns that a line shows to the outside: those of the records that a sink, an alarm, a trainable node
+// or nobody reads, and predictions. Of two columns with one name, the later gets its node's name and a dot in
+// front.
 class Publication {
  public:
   struct Column : ColumnInfo {
     std::string node;
-    bool only_learned_from = false;  // no sink shows it
+    bool only_learned_from = false;  // no sink shows it, and no alarm watches it
   };
 
   explicit Publication(const Graph& graph);

@@ -10,6 +10,8 @@
 namespace oreflow::core {
 
 inline constexpr std::size_t kMaxLines = 1000;
+// All the lines of a run together may hold as much as this many of the largest graphs.
+inline constexpr std::size_t kMaxFullGraphs = 5;
 
 struct RosterRequest {
   std::vector<std::string> graphs;  // or one plant file
@@ -28,8 +30,15 @@ struct Draft {
   Errors errors;                  // of this line alone
 };
 
-// A fault that belongs to no one line goes to `errors`. `changes` stand in for the site files of those lines.
-std::vector<Draft> read_roster(const RosterRequest& request, const std::map<std::string, SiteFile>& changes,
-                               Errors& errors);
+struct Roster {
+  std::vector<Draft> lines;
+  Errors errors;  // that belong to no one line
+  bool of_plant_file = false;
+};
+
+Roster read_roster(const RosterRequest& request);
+// One of its lines, as it would be with that site file. Throws where the roster is unreadable or lacks the
+// line.
+Draft read_line(const RosterRequest& request, const std::string& name, const SiteFile& site);
 
 }  // namespace oreflow::core

@@ -63,7 +63,7 @@ Station::~Station() {
   socket_.reset();
   life_.reset();
   abandoned_.clear();
-  for (const Alarm& alarm : alarms_.active(name_)) alarms_.clear(name_, alarm.name);
+  for (const Alarm& alarm : alarms_.active(name_)) alarms_.end(name_, alarm.name);
   works_.environment.state.release_line(name_);
 }
 
@@ -168,7 +168,7 @@ std::optional<std::string> Station::watch() {
     }
   }
   if (steady_time_s() - began_s > kHealthyAfterS) backoff_.reset();
-  alarms_.clear(name_, kStuck);
+  alarms_.end(name_, kStuck);
   if (plan_->spec.own_process) life_->thread.join();
   retire();
   const Lock lock(mutex_);

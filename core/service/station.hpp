@@ -34,6 +34,7 @@ class Station {
   // throws.
   void replace(CheckedLine line);
 
+  const std::string& name() const { return name_; }
   bool has_ended() const;
   // Whether a node that never returned still holds a thread, so that this cannot be destroyed.
   bool is_held() const;

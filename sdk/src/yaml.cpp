@@ -33,7 +33,7 @@ class Builder : public YAML::EventHandler {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end())
       throw SettingError(place(mark), "an alias cannot stand inside its own anchor");
-    count(found->second, open_.size(), place(mark));
+    budget_.spend(found->second, place(mark), open_.size());
     add(found->second);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -56,19 +56,8 @@ class Builder : public YAML::EventHandler {
     YAML::anchor_t anchor;
   };
 
-  void count(const Setting& setting, std::size_t depth, const Location& where) {
-    bytes_ += setting.text.size();
-    if (++values_ > kMaxYamlValues || bytes_ > kMaxYamlBytes)
-      throw SettingError(where, fmt::format("past the limit of {} values and {} bytes, with aliases expanded",
-                                            kMaxYamlValues, kMaxYamlBytes));
-    if (depth > kMaxYamlDepth)
-      throw SettingError(where, fmt::format("past the limit of {} levels of nesting", kMaxYamlDepth));
-    for (const Setting& key : setting.keys) count(key, depth + 1, where);
-    for (const Setting& item : setting.items) count(item, depth + 1, where);
-  }
-
   void open(Setting setting, YAML::anchor_t anchor) {
-    count(setting, open_.size(), setting.where);
+    budget_.spend(setting, setting.where, open_.size());
     open_.push_back({std::move(setting), anchor});
   }
 
@@ -133,8 +122,7 @@ class Builder : public YAML::EventHandler {
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Setting> anchors_;
   Setting root_;
-  std::size_t values_ = 0;
-  std::size_t bytes_ = 0;
+  YamlBudget budget_{"with aliases expanded"};
 };
 
 // Slips that cannot be seen, or that the parser's message does not point to.
@@ -151,6 +139,17 @@ std::string likely_cause(const std::string& text, const YAML::Mark& mark) {
 }
 
 }  // namespace
+
+void YamlBudget::spend(const Setting& setting, const Location& where, std::size_t depth) {
+  bytes_ += setting.text.size();
+  if (++values_ > files_ * kMaxYamlValues || bytes_ > files_ * kMaxYamlBytes)
+    throw SettingError(where, fmt::format("past the limit of {} values and {} bytes, {}",
+                                          files_ * kMaxYamlValues, files_ * kMaxYamlBytes, counted_));
+  if (depth > kMaxYamlDepth)
+    throw SettingError(where, fmt::format("past the limit of {} levels of nesting", kMaxYamlDepth));
+  for (const Setting& key : setting.keys) spend(key, where, depth + 1);
+  for (const Setting& item : setting.items) spend(item, where, depth + 1);
+}
 
 Setting parse_yaml(const std::string& text, const std::string& file, std::vector<SettingError>& errors) {
   if (text.size() > kMaxYamlBytes)

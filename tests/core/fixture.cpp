@@ -21,17 +21,23 @@ GraphTest::GraphTest()
 std::vector<std::string> GraphTest::check(const std::vector<std::string>& graphs,
                                           const std::vector<std::string>& sets) {
   run_.reset();
-  core::PlantRequest request{.shipped = {scratch_ / "shipped"}};
-  for (const std::string& graph : graphs) {
-    request.graphs.push_back(scratch_ / ("line" + std::to_string(request.graphs.size()) + ".yaml"));
-    write_file(request.graphs.back(),
-               graph.find("oreflow:") != std::string::npos ? graph : "oreflow: 1\nnodes:" + graph);
-  }
-  for (const std::string& text : sets) request.overrides.push_back(core::Override::parse(text));
   core::Errors errors;
   std::vector<core::Graph> lines;
-  for (const core::Document& document : core::load_documents(request, errors))
-    lines.push_back(core::check_graph(document, environment_, errors));
+  for (std::size_t i = 0; i < graphs.size(); ++i) {
+    const std::string name = "line" + std::to_string(i);
+    const std::string path = scratch_ / (name + ".yaml");
+    write_file(
+        path, graphs[i].find("oreflow:") != std::string::npos ? graphs[i] : "oreflow: 1\nnodes:" + graphs[i]);
+    std::vector<core::Override> overrides;
+    for (const std::string& text : sets)
+      if (const auto given = core::Override::parse(text); given.line.empty() || given.line == name)
+        overrides.push_back(given);
+    core::collecting(errors, [&] {
+      core::Document document = core::load_document(path, {scratch_ / "shipped"}, errors);
+      core::resolve(document, overrides, errors);
+      lines.push_back(core::check_graph(document, environment_, errors));
+    });
+  }
   plant_ = core::join_lines(std::move(lines), true, environment_, errors);
   std::vector<std::string> messages;
   try {
