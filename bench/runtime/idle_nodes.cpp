@@ -29,4 +29,15 @@ struct Ordered : oreflow::Node {
 OREFLOW_NODE(Parallel, "bench.parallel", "Passes a sample on");
 OREFLOW_NODE(Ordered, "bench.ordered", "Passes samples on in order");
 
+struct Number : oreflow::Node {
+  void prepare(oreflow::Setup& setup) override { setup.add_column({setup.node_name}); }
+  oreflow::Record operator()(const Tick& /*tick*/) const { return {{0, 1}}; }
+};
+OREFLOW_NODE(Number, "bench.number", "Gives a column named after the node");
+
+struct Join : oreflow::Node {
+  void operator()(const oreflow::Record& /*record*/) const {}
+};
+OREFLOW_NODE(Join, "bench.join", "Takes records side by side");
+
 }  // namespace
