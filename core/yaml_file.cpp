@@ -7,6 +7,8 @@
 namespace oreflow::core {
 
 Setting read_yaml_file(const std::filesystem::path& path, std::vector<SettingError>& errors) {
+  if (std::error_code absent; std::filesystem::is_directory(path, absent))
+    throw SettingError({path.string()}, "this is a folder, and not a YAML file");
   std::ifstream file(path, std::ios::binary);
   std::string text;
   // In pieces, so that a video given by mistake is refused without being read.

@@ -8,6 +8,19 @@
 namespace oreflow::core {
 namespace {
 
+// Each would quietly make a file or folder with an odd name.
+void check_spelling(const Setup::Claim& claim, Errors& errors) {
+  const std::string& path = claim.path;
+  const bool has_drive =
+      path.size() > 2 && std::isalpha(static_cast<unsigned char>(path[0])) != 0 && path.substr(1, 2) == ":/";
+  if (has_drive || path.find('\\') != std::string::npos)
+    errors.emplace_back(claim.where,
+                        fmt::format("'{}' is a Windows path: write one of this machine, with /", path));
+  if (path.starts_with("~/"))
+    errors.emplace_back(claim.where,
+                        fmt::format("'{}': only a shell knows '~', so write the folder in full", path));
+}
+
 void check_claims(const Plant& plant, bool together, Environment& environment, Errors& errors) {
   std::map<std::filesystem::path, std::string> writers;
   const std::scoped_lock lock(environment.resources_mutex);
@@ -16,6 +29,7 @@ void check_claims(const Plant& plant, bool together, Environment& environment, E
     for (const GraphNode& node : line.nodes) {
       for (const Setup::Claim& claim : node.setup.claims) {
         if (claim.path == "/dev/null") continue;
+        if (!node.is_actuator()) check_spelling(claim, errors);
         const auto added = writers.emplace(canonical_path(claim.path), line.name + "/" + node.name);
         environment.claimed.insert(added.first->first);
         if (added.second) continue;

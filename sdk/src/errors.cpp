@@ -33,7 +33,8 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& c
   const std::size_t too_far = std::clamp<std::size_t>(wrong.size() / 3, 2, 3) + 1;
   std::size_t least = too_far;
   for (const std::string& choice : choices) {
-    std::size_t distance = edit_distance(wrong, choice);
+    const auto lengths = std::minmax({wrong.size(), choice.size()});
+    std::size_t distance = lengths.second - lengths.first >= too_far ? too_far : edit_distance(wrong, choice);
     // A name without its unit or family: "d32" for "d32_px", "glcm" for "features.glcm".
     if (wrong.size() > 2 && choice.find(wrong) != std::string::npos)
       distance = std::min(distance, too_far - 1);

@@ -15,7 +15,7 @@ namespace {
 template <class T>
 bool parse_number(const Setting& setting, T& value) {
   std::string_view text = setting.text;
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
   return setting.kind == Setting::Kind::scalar && result.ec == std::errc() &&
          result.ptr == text.data() + text.size();

@@ -3,9 +3,12 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <map>
 #include <oreflow/yaml.hpp>
 #include <sstream>
+
+#include "yaml_slips.hpp"
 
 namespace oreflow {
 namespace {
@@ -13,20 +16,34 @@ namespace {
 // Builds from the parser's events, since YAML::Node hides duplicate keys and shares aliases.
 class Builder : public YAML::EventHandler {
  public:
-  Builder(std::string file, std::vector<SettingError>& errors) : file_(std::move(file)), errors_(errors) {}
+  Builder(std::string_view text, std::string file, std::vector<SettingError>& errors)
+      : text_(text), file_(std::move(file)), errors_(errors) {}
 
   Location place(const YAML::Mark& mark) const { return {file_, mark.line + 1, mark.column + 1}; }
+  Location unfinished() const { return open_.empty() ? Location{file_, 1, 1} : open_.back().setting.where; }
   Setting take() { return std::move(root_); }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // At a stray comma, the parser gives empty documents for ever.
+    if (std::exchange(document_start_, mark.pos) == mark.pos)
+      throw SettingError(place(mark), "not valid YAML: this stands outside any map or list");
+  }
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (anchor != YAML::NullAnchor)
+      throw SettingError(place(mark), "put quotes around a value that starts with '&'");
+    if (!open_.empty() && open_.back().setting.keys.size() > open_.back().setting.items.size() &&
+        lacks_colon(mark))
+      detail::check_lone_key(open_.back().setting.keys.back());
     open({.where = place(mark)}, anchor);
     close();
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    if (tag != "?" && tag != "!" && !tag.starts_with("tag:yaml.org"))
+      throw SettingError(place(mark), "tags are not read: put quotes around a value that starts with '!'");
     open(Setting::scalar(text, place(mark)), anchor);
+    detail::check_scalar(open_.back().setting, tag == "!");
     close();
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -56,6 +73,15 @@ class Builder : public YAML::EventHandler {
     YAML::anchor_t anchor;
   };
 
+  // Of the key whose empty value is marked there: at the key itself, or at whatever follows it.
+  bool lacks_colon(const YAML::Mark& value) const {
+    const Location& key = open_.back().setting.keys.back().where;
+    if (key.line != value.line + 1) return false;
+    const std::string_view before = text_.substr(0, value.pos);
+    const std::size_t last = before.find_last_not_of(" \t");
+    return key.column == value.column + 1 || last == std::string_view::npos || before[last] != ':';
+  }
+
   void open(Setting setting, YAML::anchor_t anchor) {
     budget_.spend(setting, setting.where, open_.size());
     open_.push_back({std::move(setting), anchor});
@@ -64,7 +90,10 @@ class Builder : public YAML::EventHandler {
   void close() {
     Open done = std::move(open_.back());
     open_.pop_back();
-    if (done.anchor != YAML::NullAnchor) anchors_[done.anchor] = done.setting;
+    if (done.anchor != YAML::NullAnchor) {
+      budget_.spend(done.setting, done.setting.where);
+      anchors_[done.anchor] = done.setting;
+    }
     add(std::move(done.setting));
   }
 
@@ -72,7 +101,9 @@ class Builder : public YAML::EventHandler {
     if (open_.empty()) {
       if (setting.kind == Setting::Kind::null) return;
       if (root_.kind != Setting::Kind::null)
-        throw SettingError(setting.where, "a file holds one document: remove the '---'");
+        throw SettingError(
+            setting.where,
+            "a file holds one document: remove the '---' above, or indent this line as the first");
       root_ = std::move(setting);
       return;
     }
@@ -117,25 +148,23 @@ class Builder : public YAML::EventHandler {
     return map;
   }
 
+  std::string_view text_;
   std::string file_;
   std::vector<SettingError>& errors_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Setting> anchors_;
   Setting root_;
+  int document_start_ = -1;
   YamlBudget budget_{"with aliases expanded"};
 };
 
-// Slips that cannot be seen, or that the parser's message does not point to.
-std::string likely_cause(const std::string& text, const YAML::Mark& mark) {
-  const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
-  if (has("```")) return " (remove the ``` lines)";
-  if (has("\u00A0")) return " (it holds non-breaking spaces, as text pasted from a page does: retype them)";
-  if (has("\n\t")) return " (indent with spaces, not tabs)";
-  if (has("\r") && !has("\n")) return " (its lines end in a bare carriage return: save it with LF or CRLF)";
-  if (static_cast<std::size_t>(mark.pos) < text.size() && text[mark.pos] == '?')
-    return " (inside { } or [ ], put quotes around a value with a '?')";
-  if (has("${")) return " (inside { }, put quotes around ${name})";
-  return "";
+// The parser keeps every token of a { } or [ ] until it closes, so these are counted beforehand.
+void refuse_too_many_marks(const std::string& text, const std::string& file) {
+  constexpr std::string_view kMarks = "{}[],:?&*!'\"";
+  const std::size_t marks =
+      std::ranges::count_if(text, [&](char letter) { return kMarks.find(letter) != std::string_view::npos; });
+  if (marks > 2 * kMaxYamlValues)
+    throw SettingError({file}, fmt::format("past the limit of {} punctuation marks", 2 * kMaxYamlValues));
 }
 
 }  // namespace
@@ -154,15 +183,17 @@ void YamlBudget::spend(const Setting& setting, const Location& where, std::size_
 Setting parse_yaml(const std::string& text, const std::string& file, std::vector<SettingError>& errors) {
   if (text.size() > kMaxYamlBytes)
     throw SettingError({file}, fmt::format("past the limit of {} bytes", kMaxYamlBytes));
-  Builder builder(file, errors);
+  const std::string tidy = detail::tidy_yaml(text, file);
+  refuse_too_many_marks(tidy, file);
+  Builder builder(tidy, file, errors);
   try {
-    std::istringstream stream(text);
+    // Without the end mark, the parser lets a quote that is never closed swallow the rest of the file.
+    std::istringstream stream(tidy + (tidy.ends_with('\n') ? "...\n" : "\n...\n"));
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw SettingError(builder.place(error.mark),
-                       "not valid YAML: " + error.msg + likely_cause(text, error.mark));
+    throw detail::explain(error, tidy, file, builder.unfinished());
   }
   return builder.take();
 }

@@ -157,9 +157,25 @@ TEST_F(Check, ReadsAFileSavedOnWindows) {
       IsEmpty());
 }
 
-TEST_F(Check, NamesSlipsThatCannotBeSeen) {
-  EXPECT_THAT(check({"oreflow: 1\nnodes:\n  a:\n\ttype: test.count"}), ElementsAre(HasSubstr("not tabs")));
-  EXPECT_THAT(check({"oreflow:\u00A01\nnodes: {}"}), ElementsAre(HasSubstr("non-breaking")));
+TEST_F(Check, RefusesAnOutputPathOfWindowsOrOfAShell) {
+  for (const char* path : {"file=D:\\froth\\a.csv", "file=D:/froth/a.csv", "file=out\\a.csv"})
+    EXPECT_THAT(check({kWithParams}, {path}), ElementsAre(HasSubstr("is a Windows path")));
+  EXPECT_THAT(check({kWithParams}, {"file=~/a.csv"}), ElementsAre(HasSubstr("write the folder in full")));
+  EXPECT_THAT(check({"oreflow: 1\ninclude: ..\\cell.yaml"}), ElementsAre(HasSubstr("write paths with /")));
+}
+
+TEST_F(Check, SaysHowToNameSeveralInputs) {
+  EXPECT_THAT(check({"\n  a: {type: test.count}\n  b:\n    type: test.map\n    in: a, a"}),
+              ElementsAre(HasSubstr("in brackets: [a, a]")));
+}
+
+TEST_F(Check, ANodeThatAnIncludeRemovedCanComeBack) {
+  write_file(scratch_ / "shipped/cell.yaml", kWithParams);
+  write_file(scratch_ / "shipped/less.yaml", "oreflow: 1\ninclude: cell\nnodes: {b: null}");
+  ASSERT_THAT(check({"oreflow: 1\ninclude: less\nnodes: {b: {type: test.map, in: a}}"}), IsEmpty());
+  EXPECT_EQ(setting("b", "gain"), "");
+  EXPECT_THAT(check({"oreflow: 1\ninclude: less\nnodes: {b: null}"}),
+              ElementsAre(HasSubstr("expected a node")));
 }
 
 TEST_F(Check, PlacesEveryErrorInAnyDamagedGraph) {
