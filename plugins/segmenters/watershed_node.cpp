@@ -7,6 +7,8 @@ namespace oreflow::segmenters {
 namespace {
 
 struct Watershed : Node {
+  static constexpr int kVersion = 2;
+
   Bubbles operator()(const Frame& frame) const {
     watershed::Segmentation found = watershed::segment(frame.gray(), frame.mask());
     return {frame, std::move(found.labels), found.count};

@@ -20,13 +20,16 @@ struct Basins {
   Plane<std::int32_t> of_cell;  // an index into `summits`
   std::vector<Summit> summits;
 
-  // Changes the margin of the relief's levels while it runs.
-  void build(Relief& relief, const std::vector<Dome>& domes);
+  void build(const Relief& relief, const std::vector<Dome>& domes);
 
  private:
   void claim(const Dome& dome);
+  void number_summits();
   void follow_ascents();
+  std::int32_t add_basin(const Summit& summit);
 
+  Plane<std::int16_t> steps_;
+  std::vector<std::uint64_t> summit_marks_;
   // Per row, the ends of the dome being claimed.
   std::vector<float> left_;
   std::vector<float> right_;

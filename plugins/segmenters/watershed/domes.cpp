@@ -16,6 +16,7 @@ constexpr int kSamePlaceCells = 4;
 }  // namespace
 
 const std::vector<Dome>& DomeFinder::find(const Relief& relief) {
+  rays_.start(relief);
   domes_.clear();
   tried_.resize(relief.level.width() / kSamePlaceCells + 1, relief.level.height() / kSamePlaceCells + 1);
   std::fill(tried_[0], tried_[tried_.height()], 0);
@@ -35,21 +36,21 @@ void DomeFinder::pass_over_specks(const Dome& dome) {
 }
 
 void DomeFinder::try_highlights(const Relief& relief, int octave) {
-  const Plane<float>& plane = relief.octaves[octave];
-  uphill_.resize(plane.width(), 1);
+  const Plane<std::int16_t>& plane = relief.octaves[octave];
+  steps_.resize(plane.width(), 1);
+  summits_.resize(words_for(plane.width()));
   for (int row = 0; row < plane.height(); ++row) {
-    uphill_row(plane[row], plane.stride(), 0, plane.width(), uphill_[0]);
-    for (int column = 0; column < plane.width(); ++column) {
-      if (uphill_[0][column] != ~column) continue;
+    uphill_row(plane[row], plane.stride(), plane.width(), steps_[0], summits_.data());
+    for_each_bit(summits_.data(), plane.width(), [&](int column) {
       const int x = column << octave;
       const int y = row << octave;
-      if (plane[row][column] - relief.blurred(octave + 2, x, y) < kMinProminence * relief.contrast) continue;
-      if (std::exchange(tried_[y / kSamePlaceCells][x / kSamePlaceCells], 1) != 0) continue;
-      const std::optional<Dome> dome = trace_dome(relief, x, y);
-      if (!dome) continue;
+      if (plane[row][column] - relief.blurred(octave + 2, x, y) < kMinProminence * relief.contrast) return;
+      if (std::exchange(tried_[y / kSamePlaceCells][x / kSamePlaceCells], 1) != 0) return;
+      const std::optional<Dome> dome = rays_.trace_dome(x, y);
+      if (!dome) return;
       domes_.push_back(*dome);
       if (dome->evidence > kBeyondDoubt) pass_over_specks(*dome);
-    }
+    });
   }
 }
 

@@ -16,8 +16,10 @@ class DomeFinder {
   void try_highlights(const Relief& relief, int octave);
   void pass_over_specks(const Dome& dome);
 
+  RayCaster rays_;
   std::vector<Dome> domes_;
-  Plane<std::int32_t> uphill_;
+  Plane<std::int16_t> steps_;
+  std::vector<std::uint64_t> summits_;
   Plane<std::uint8_t> tried_;
 };
 

@@ -16,11 +16,12 @@ class Plane {
   static constexpr int kMargin = 4;
   static constexpr int kOverrun = 64;  // values past a row's end that a kernel may read or write
 
-  void resize(int width, int height) {
+  // `spare` more values follow the last row, from the start of row `height` on.
+  void resize(int width, int height, int spare = 0) {
     width_ = width;
     height_ = height;
     stride_ = (width + 2 * kMargin + kOverrun + kAlignment - 1) / kAlignment * kAlignment;
-    const std::ptrdiff_t needed = offset(height + kMargin);
+    const std::ptrdiff_t needed = offset(height + kMargin) + spare;
     if (needed <= capacity_) return;
     capacity_ = 0;
     values_ = hwy::AllocateAligned<T>(needed);
@@ -38,10 +39,15 @@ class Plane {
   // Repeats the outermost values into the margin.
   void extend() {
     for (int y = 0; y < height_; ++y) extend_row(y);
-    for (int step = 1; step <= kMargin; ++step) {
-      std::copy_n((*this)[0] - kMargin, stride_, (*this)[-step] - kMargin);
-      std::copy_n((*this)[height_ - 1] - kMargin, stride_, (*this)[height_ - 1 + step] - kMargin);
-    }
+    repeat_top();
+    repeat_bottom();
+  }
+  void repeat_top() {
+    for (int y = -kMargin; y < 0; ++y) std::copy_n((*this)[0] - kMargin, stride_, (*this)[y] - kMargin);
+  }
+  void repeat_bottom() {
+    for (int y = height_; y < height_ + kMargin; ++y)
+      std::copy_n((*this)[height_ - 1] - kMargin, stride_, (*this)[y] - kMargin);
   }
   void extend_row(int y) {
     T* row = (*this)[y];

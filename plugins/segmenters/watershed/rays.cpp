@@ -2,25 +2,17 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "watershed/rays.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+// foreach_target.h comes first.
+#include "watershed/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oreflow::watershed::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::CappedTag<float, 16> kFloats;
-constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
-
-// Rings grow by a ratio and are blurred in proportion to their radius, so all sizes are judged alike.
-constexpr int kRings = 48;
-constexpr float kFirstRadiusCells = 3;
-constexpr float kRingRatio = 1.1F;
-constexpr float kFirstBlurredRadiusCells = 17;
 
 // A ray's evidence, from levels in units of the picture's contrast. Each step from ring to ring counts
 // only up to a limit, so that no speck decides.
@@ -36,7 +28,7 @@ constexpr float kCliffPenalty = 1.8F;
 constexpr float kCliffMemory = 0.65F;
 // Chance outlines are common at small radii, and the watershed finds small bubbles by itself.
 constexpr float kSmallRingPenalty = 0.045F;
-constexpr float kFullSizeRing = 22;
+constexpr int kFullSizeRing = 22;
 // From one ray to the next, the outline may move by two rings, at this cost for each.
 constexpr float kBendPenalty = 0.55F;
 
@@ -44,153 +36,207 @@ constexpr float kBendPenalty = 0.55F;
 constexpr float kHopelessRise = 1.5F;
 constexpr float kConvincing = 0.25F;
 
-constexpr float kOutside = 1e6F;
-constexpr float kImpossible = -1e9F;
+// All of it is computed in 16 bits, with this for one contrast.
+constexpr int kOne = 256;
+constexpr std::int16_t kImpossible = std::numeric_limits<std::int16_t>::min();
 
-using Ring = std::array<float, kRays>;
-
-void sample_ring(const Relief& relief, int x, int y, float radius, Ring& ring) {
-  const int blur = std::min<int>(std::bit_width(static_cast<unsigned>(radius / kFirstBlurredRadiusCells)),
-                                 Relief::kOctaves);
-  const Plane<float>& plane = blur == 0 ? relief.level : relief.octaves[blur - 1];
-  const auto scale = hn::Set(kFloats, 1.F / (1 << std::max(blur - 1, 0)));
-  const RayDirections& directions = ray_directions();
-  std::array<std::int32_t, kRays> indices;
-  for (int ray = 0; ray < kRays; ray += hn::Lanes(kFloats)) {
-    auto inside = hn::FirstN(kFloats, kRays);
-    const auto position = [&](int centre, const Ring& direction, int cells, int size) HWY_ATTR {
-      const auto cell =
-          hn::Set(kFloats, centre) + hn::LoadU(kFloats, &direction[ray]) * hn::Set(kFloats, radius);
-      inside = hn::And(inside, hn::And(cell >= hn::Zero(kFloats), cell < hn::Set(kFloats, cells)));
-      return hn::Clamp(hn::NearestInt(cell * scale), hn::Zero(kInts), hn::Set(kInts, size - 1));
-    };
-    const auto column = position(x, directions.x, relief.level.width(), plane.width());
-    const auto row = position(y, directions.y, relief.level.height(), plane.height());
-    const auto index = row * hn::Set(kInts, plane.stride()) + column;
-    hn::StoreU(index, kInts, &indices[ray]);
-    hn::StoreU(hn::IfThenZeroElse(inside, hn::Set(kFloats, kOutside)), kFloats, &ring[ray]);
-  }
-  // Plain loads: the gather instruction is slower on AMD processors.
-  const float* levels = plane[0];
-  const float per_contrast = 1 / relief.contrast;
-  HWY_UNROLL(8)
-  for (int ray = 0; ray < kRays; ++ray) ring[ray] = std::max(ring[ray], levels[indices[ray]] * per_contrast);
+constexpr std::int16_t fixed(float value, int one = kOne) {
+  return static_cast<std::int16_t>(static_cast<int>(2 * value * one + 1) / 2);
 }
 
-// In one order on every processor.
-float mean(const Ring& ring) {
-  std::array<float, 4> sums{};
-  for (int ray = 0; ray < kRays; ray += 4)
-    for (int lane = 0; lane < 4; ++lane) sums[lane] += ring[ray + lane];
-  return (sums[0] + sums[1] + sums[2] + sums[3]) / kRays;
+using Shorts = hn::Vec<decltype(kShorts)>;
+HWY_INLINE Shorts all(float value) { return hn::Set(kShorts, fixed(value)); }
+HWY_INLINE Shorts limited(Shorts value, float limit) { return hn::Clamp(value, all(0), all(limit)); }
+// By a factor below 4.
+HWY_INLINE Shorts times(Shorts value, float factor) {
+  return hn::MulFixedPoint15(hn::ShiftLeft<2>(value), hn::Set(kShorts, fixed(factor, 1 << 13)));
+}
+
+struct alignas(32) PerRay : std::array<std::int16_t, kRays> {};
+
+HWY_INLINE int sum(const PerRay& values) {
+  int total = 0;
+  for (const std::int16_t value : values) total += value;
+  return total;
+}
+
+// Plain loads: the gather instruction is no quicker on AMD processors, and far slower on some of Intel's.
+HWY_INLINE void look_up(const std::int16_t* origin, const std::int32_t* offsets, PerRay& levels) {
+  HWY_UNROLL(32)
+  for (int ray = 0; ray < kRays; ++ray) levels[ray] = origin[offsets[ray]];
+}
+
+// `room` is the distance to the picture's nearest edge. A ray beyond an edge reads the plane's surround.
+HWY_INLINE void sample_ring(const Ring& ring, int x, int y, float room, PerRay& levels) {
+  const Plane<std::int16_t>& plane = *ring.plane;
+  if (ring.octave == 0 && ring.radius <= room) return look_up(plane[y] + x, ring.offset.data(), levels);
+  std::array<std::int32_t, kRays> offsets;
+  for (int ray = 0; ray < kRays; ray += hn::Lanes(kInts)) {
+    const auto position = [&](int centre, const auto& away, int size) HWY_ATTR {
+      const auto cell = hn::Set(kInts, centre + (1 << ring.octave) / 2) + hn::LoadU(kInts, &away[ray]);
+      return hn::Clamp(hn::ShiftRightSame(cell, ring.octave), hn::Set(kInts, -1), hn::Set(kInts, size));
+    };
+    hn::StoreU(position(y, ring.down, plane.height()) * hn::Set(kInts, plane.stride()) +
+                   position(x, ring.right, plane.width()),
+               kInts, &offsets[ray]);
+  }
+  look_up(plane[0], offsets.data(), levels);
 }
 
 // How much each ray speaks for an outline at each ring.
 struct Evidence {
-  std::array<Ring, kRings> at;
-  std::array<float, kRings + 2> radius;
-  Ring best;
-  int rings = 0;
+  std::array<PerRay, kRings> at;
+  PerRay best;
+  int rings;
 };
 
-void gather_evidence(const Relief& relief, int x, int y, Evidence& evidence) {
-  std::array<Ring, kRings + 2> levels;
-  const auto sample = [&](int ring) HWY_ATTR {
-    evidence.radius[ring] = ring == 0 ? kFirstRadiusCells : evidence.radius[ring - 1] * kRingRatio;
-    sample_ring(relief, x, y, evidence.radius[ring], levels[ring]);
-  };
-  sample(0);
-  sample(1);
-
-  Ring interior{};
-  Ring risen{};
-  Ring cliffs{};
+void gather_evidence(const Rings& rings, float contrast, int x, int y, Evidence& evidence) {
+  const Plane<std::int16_t>& cells = *rings[0].plane;
+  const float room = std::min({x, y, cells.width() - 1 - x, cells.height() - 1 - y});
+  const auto per_contrast = hn::Set(kShorts, fixed(std::min(kOne / contrast, 0.9999F), 1 << 15));
+  std::array<PerRay, kRings + 3> levels;
+  PerRay interior{};
+  PerRay cliffs{};
+  PerRay risen{};
   evidence.best.fill(kImpossible);
-  for (int& ring = evidence.rings; ring < kRings && mean(risen) < kHopelessRise; ++ring) {
-    sample(ring + 2);
-    const float smallness = kSmallRingPenalty * std::max(kFullSizeRing - ring, 0.F);
-    for (int ray = 0; ray < kRays; ray += hn::Lanes(kFloats)) {
-      const auto load = [&](const Ring& values) HWY_ATTR { return hn::LoadU(kFloats, &values[ray]); };
-      const auto all = [](float value) HWY_ATTR { return hn::Set(kFloats, value); };
-      const auto limited = [&](auto value, float limit)
-                               HWY_ATTR { return hn::Clamp(value, all(0), all(limit)); };
+  int ring = -3;
+  // One ring ahead, since a vector cannot be read at once from values that were stored one by one.
+  for (; ring < kRings && sum(risen) < kRays * fixed(kHopelessRise); ++ring) {
+    sample_ring(rings[ring + 3], x, y, room, levels[ring + 3]);
+    if (ring < 0) continue;
+    const auto smallness = all(kSmallRingPenalty * std::max(kFullSizeRing - ring, 0));
+    for (int ray = 0; ray < kRays; ray += hn::Lanes(kShorts)) {
+      const auto load = [&](const PerRay& values) HWY_ATTR { return hn::LoadU(kShorts, &values[ray]); };
+      const auto store = [&](Shorts value, PerRay& values)
+                             HWY_ATTR { hn::StoreU(value, kShorts, &values[ray]); };
       const auto here = load(levels[ring]);
-      const auto next = load(levels[ring + 1]);
-      const auto beyond = load(levels[ring + 2]);
-      const auto outline = hn::IfThenZeroElse(beyond == all(kOutside), limited(beyond - here, kOutlineLimit));
+      const auto rise_to = [&](Shorts there) HWY_ATTR {
+        return hn::IfThenZeroElse((here | there) < all(0), hn::MulFixedPoint15(there - here, per_contrast));
+      };
+      const auto outline = limited(rise_to(load(levels[ring + 2])), kOutlineLimit);
       const auto support =
-          load(interior) + outline * all(kOutlineReward) - load(cliffs) * all(kCliffPenalty) - all(smallness);
-      hn::StoreU(support, kFloats, &evidence.at[ring][ray]);
-      hn::StoreU(hn::Max(support, load(evidence.best)), kFloats, &evidence.best[ray]);
+          load(interior) + times(outline, kOutlineReward) - times(load(cliffs), kCliffPenalty) - smallness;
+      store(support, evidence.at[ring]);
+      store(hn::Max(support, load(evidence.best)), evidence.best);
 
-      const auto rise = hn::IfThenZeroElse(next == all(kOutside), limited(next - here, kRiseLimit));
-      hn::StoreU(load(interior) * all(kMemory) + limited(here - next, kFallLimit) - rise * all(kRisePenalty),
-                 kFloats, &interior[ray]);
-      hn::StoreU(load(cliffs) * all(kCliffMemory) + limited(here - next - all(kCliff), 1), kFloats,
-                 &cliffs[ray]);
-      hn::StoreU(load(risen) + rise, kFloats, &risen[ray]);
+      const auto step = rise_to(load(levels[ring + 1]));
+      const auto rise = limited(step, kRiseLimit);
+      store(times(load(interior), kMemory) + limited(hn::Neg(step), kFallLimit) - times(rise, kRisePenalty),
+            interior);
+      store(times(load(cliffs), kCliffMemory) + limited(hn::Neg(step) - all(kCliff), 1), cliffs);
+      store(load(risen) + rise, risen);
     }
+  }
+  evidence.rings = ring;
+}
+
+using PerRing = std::array<std::int16_t, kRings>;
+
+// Of whole vectors: the rings past the last are impossible.
+HWY_INLINE void transpose(const Evidence& evidence, std::array<PerRing, kRays>& along_ray) {
+  constexpr int kGroup = 4;
+  PerRay impossible;
+  impossible.fill(kImpossible);
+  const int rings = hwy::RoundUpTo(evidence.rings, hn::Lanes(kShorts));
+  for (int first = 0; first < rings; first += kGroup) {
+    std::array<std::int16_t, kRays * kGroup> groups;
+    for (int ray = 0; ray < kRays; ray += hn::Lanes(kShorts)) {
+      const auto load = [&](int ring) HWY_ATTR {
+        return hn::LoadU(kShorts, &(ring < evidence.rings ? evidence.at[ring] : impossible)[ray]);
+      };
+      hn::StoreInterleaved4(load(first), load(first + 1), load(first + 2), load(first + 3), kShorts,
+                            &groups[kGroup * ray]);
+    }
+    HWY_UNROLL(32)
+    for (int ray = 0; ray < kRays; ++ray)
+      hwy::CopyBytes<kGroup * sizeof(std::int16_t)>(&groups[kGroup * ray], &along_ray[ray][first]);
   }
 }
 
-float bend_penalty(int rings) { return std::abs(rings) * kBendPenalty; }
+// One half of Viterbi's algorithm: the best paths that lead to each ring of the latest ray.
+class Paths {
+ public:
+  static constexpr int kSteps = kRays * 3 / 4;
 
-// Viterbi's algorithm, for half a turn more than the circle so that the path's ends agree.
-std::array<int, kRays> best_outline(const Evidence& evidence) {
-  constexpr int kSteps = kRays * 3 / 2;
-  constexpr int kSettled = kRays / 4;
-  constexpr int kMaxBend = 2;
-  std::array<std::array<float, kRings>, kRays> along_ray;
-  for (auto& values : along_ray) values.fill(kImpossible);
-  for (int ring = 0; ring < evidence.rings; ++ring) {
-    HWY_UNROLL(32)
-    for (int ray = 0; ray < kRays; ++ray) along_ray[ray][ring] = evidence.at[ring][ray];
+  explicit Paths(int rings) : rings_(rings) {
+    for (Totals& totals : totals_) totals.fill(kImpossible);
+    std::fill_n(&totals_[0][kGuard], rings, 0);
   }
-  std::array<std::array<float, kRings + 2 * kMaxBend>, kSteps + 1> storage;
-  const auto totals = [&](int step) { return storage[step].data() + kMaxBend; };
-  storage[0].fill(0);
-  for (int step = 1; step <= kSteps; ++step) storage[step].fill(kImpossible);
-  for (int step = 1; step <= kSteps; ++step)
-    for (int ring = 0; ring < evidence.rings; ring += hn::Lanes(kFloats)) {
-      const float* before = totals(step - 1) + ring;
-      const auto bent = [&](int by) HWY_ATTR {
-        return hn::Max(hn::LoadU(kFloats, before - by), hn::LoadU(kFloats, before + by)) -
-               hn::Set(kFloats, bend_penalty(by));
-      };
-      const auto best = hn::Max(hn::LoadU(kFloats, before), hn::Max(bent(1), bent(2)));
-      hn::StoreU(best + hn::LoadU(kFloats, &along_ray[step % kRays][ring]), kFloats, totals(step) + ring);
-    }
 
-  std::array<int, kRays> outline{};
-  int ring = std::max_element(totals(kSteps), totals(kSteps) + evidence.rings) - totals(kSteps);
-  for (int step = kSteps; step > kSettled; --step) {
-    outline[step % kRays] = ring;
-    const float* before = totals(step - 1) + ring;
-    float best = before[0];
-    int turn = 0;
-    for (const int by : {-1, 1, -2, 2}) {
-      const float total = before[by] - bend_penalty(by);
-      turn = total > best ? by : turn;
-      best = std::max(best, total);
+  // Adds a ray's evidence, and bends toward the next ray.
+  HWY_INLINE void extend(int step, const PerRing& evidence) {
+    const std::int16_t* before = &totals_[step % 2][kGuard];
+    std::int16_t* after = &totals_[1 - step % 2][kGuard];
+    for (int ring = 0; ring < rings_; ring += hn::Lanes(kShorts)) {
+      auto best = hn::LoadU(kShorts, before + ring);
+      auto turn = hn::Zero(kShorts);
+      const auto bend = [&](int by) HWY_ATTR {
+        const auto inner = hn::LoadU(kShorts, before + ring - by);
+        const auto outer = hn::LoadU(kShorts, before + ring + by);
+        const auto total =
+            hn::SaturatedSub(hn::Max(inner, outer), hn::Set(kShorts, by * fixed(kBendPenalty)));
+        turn = hn::IfThenElse(
+            total > best, hn::IfThenElse(outer > inner, hn::Set(kShorts, by), hn::Set(kShorts, -by)), turn);
+        best = hn::Max(best, total);
+      };
+      bend(1);
+      bend(2);
+      hn::StoreU(turn, kShorts, &turns_[step][ring]);
+      hn::StoreU(hn::SaturatedAdd(best, hn::LoadU(kShorts, &evidence[ring])), kShorts, after + ring);
     }
-    ring += turn;
+  }
+
+  int total(int ring) const { return totals_[1 - kSteps % 2][kGuard + ring]; }
+  int ring_before(int step, int ring) const { return ring + turns_[step][ring]; }
+
+ private:
+  static constexpr int kGuard = 16;
+  using Totals = std::array<std::int16_t, kRings + 2 * kGuard>;
+
+  alignas(32) std::array<Totals, 2> totals_;
+  alignas(32) std::array<PerRing, kSteps + 1> turns_;
+  int rings_;
+};
+
+// Each step waits for the one before, so two paths are grown at once, from either side toward ray 0. Together
+// they go half a turn more than the circle, so that their ends agree.
+std::array<int, kRays> best_outline(const Evidence& evidence) {
+  alignas(32) std::array<PerRing, kRays> along_ray;
+  transpose(evidence, along_ray);
+  Paths forward(evidence.rings);
+  Paths backward(evidence.rings);
+  for (int step = 0; step <= Paths::kSteps; ++step) {
+    const int away = Paths::kSteps - step;
+    forward.extend(step, along_ray[(kRays - away) % kRays]);
+    backward.extend(step, along_ray[away]);
+  }
+
+  std::array<int, kRays> outline;
+  int best = std::numeric_limits<int>::min();
+  for (int ring = 0; ring < evidence.rings; ++ring)
+    best = std::max(best, (forward.total(ring) + backward.total(ring) - along_ray[0][ring]) * 64 + 63 - ring);
+  int behind = outline[0] = 63 - (best & 63);
+  int ahead = behind;
+  for (int away = 1; away <= kRays / 2; ++away) {
+    outline[kRays - away] = behind = forward.ring_before(Paths::kSteps + 1 - away, behind);
+    outline[away] = ahead = backward.ring_before(Paths::kSteps + 1 - away, ahead);
   }
   return outline;
 }
 
-bool trace_dome(const Relief& relief, Dome& dome) {
+bool trace_dome(const Rings& rings, float contrast, Dome& dome) {
   Evidence evidence;
-  gather_evidence(relief, dome.x, dome.y, evidence);
-  if (mean(evidence.best) < kConvincing) return false;
+  gather_evidence(rings, contrast, dome.x, dome.y, evidence);
+  if (sum(evidence.best) < kRays * fixed(kConvincing)) return false;
 
   const std::array<int, kRays> outline = best_outline(evidence);
-  float support = 0;
+  int support = 0;
   for (int ray = 0; ray < kRays; ++ray) {
     const int ring = outline[ray];
-    support += evidence.at[ring][ray] - bend_penalty(ring - outline[(ray + 1) % kRays]);
-    dome.radius[ray] = evidence.radius[ring];
+    support += evidence.at[ring][ray] - std::abs(ring - outline[(ray + 1) % kRays]) * fixed(kBendPenalty);
+    dome.radius[ray] = rings[ring].radius;
   }
-  dome.evidence = support / kRays;
+  dome.evidence = static_cast<float>(support) / (kRays * kOne);
   return dome.evidence >= kConvincing;
 }
 
@@ -199,6 +245,35 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace oreflow::watershed {
+namespace {
+
+HWY_EXPORT(trace_dome);
+
+// Rings grow by a ratio and are blurred in proportion to their radius, so all sizes are judged alike.
+constexpr float kFirstRadiusCells = 3;
+constexpr float kRingRatio = 1.1F;
+constexpr float kFirstBlurredRadiusCells = 17;
+
+int blur_of(float radius) { return std::bit_width(static_cast<unsigned>(radius / kFirstBlurredRadiusCells)); }
+
+Rings lay_rings() {
+  const RayDirections& directions = ray_directions();
+  Rings rings;
+  float radius = kFirstRadiusCells;
+  for (Ring& ring : rings) {
+    ring.radius = radius;
+    ring.octave = std::max(blur_of(radius) - 1, 0);
+    const float rounding = ring.octave == 0 ? 0.5F : 0;  // a coarser plane's positions are rounded later
+    for (int ray = 0; ray < kRays; ++ray) {
+      ring.right[ray] = std::floor(radius * directions.x[ray] + rounding);
+      ring.down[ray] = std::floor(radius * directions.y[ray] + rounding);
+    }
+    radius *= kRingRatio;
+  }
+  return rings;
+}
+
+}  // namespace
 
 const RayDirections& ray_directions() {
   static const RayDirections directions = [] {
@@ -212,10 +287,21 @@ const RayDirections& ray_directions() {
   return directions;
 }
 
-HWY_EXPORT(trace_dome);
-std::optional<Dome> trace_dome(const Relief& relief, int x, int y) {
+RayCaster::RayCaster() : rings_(lay_rings()) {}
+
+void RayCaster::start(const Relief& relief) {
+  contrast_ = relief.contrast;
+  const int stride = relief.level.stride();
+  for (Ring& ring : rings_) {
+    const int blur = blur_of(ring.radius);
+    ring.plane = blur == 0 ? &relief.level : &relief.octaves[blur - 1];
+    for (int ray = 0; ray < kRays; ++ray) ring.offset[ray] = ring.down[ray] * stride + ring.right[ray];
+  }
+}
+
+std::optional<Dome> RayCaster::trace_dome(int x, int y) const {
   Dome dome{.x = x, .y = y};
-  return HWY_DYNAMIC_DISPATCH(trace_dome)(relief, dome) ? std::optional(dome) : std::nullopt;
+  return HWY_DYNAMIC_DISPATCH(trace_dome)(rings_, contrast_, dome) ? std::optional(dome) : std::nullopt;
 }
 
 }  // namespace oreflow::watershed

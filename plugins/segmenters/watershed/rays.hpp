@@ -8,6 +8,7 @@
 namespace oreflow::watershed {
 
 constexpr int kRays = 32;
+constexpr int kRings = 48;
 
 // A large bubble as seen from its highlight. Lengths are in cells.
 struct Dome {
@@ -23,8 +24,32 @@ struct RayDirections {
 };
 const RayDirections& ray_directions();
 
-// The smooth closed outline around a highlight inside which the level best falls outward and at
-// which it rises again. Empty where the best one is not convincing.
-std::optional<Dome> trace_dome(const Relief& relief, int x, int y);
+// Where the rays cross a circle around their start, and the plane that is blurred to suit its radius.
+struct Ring {
+  const Plane<std::int16_t>* plane = nullptr;
+  int octave = 0;    // the plane holds every 2^octave-th cell
+  float radius = 0;  // in cells, like the offsets
+  std::array<std::int32_t, kRays> right{};
+  std::array<std::int32_t, kRays> down{};
+  std::array<std::int32_t, kRays> offset{};  // both in one, for a plane that holds every cell
+};
+
+// An outline at the last ring is judged by the two beyond it, and one more is read ahead.
+using Rings = std::array<Ring, kRings + 3>;
+
+class RayCaster {
+ public:
+  RayCaster();
+
+  // The relief must outlive the last trace.
+  void start(const Relief& relief);
+  // The smooth closed outline around a highlight inside which the level best falls outward and at
+  // which it rises again. Empty where the best one is not convincing.
+  std::optional<Dome> trace_dome(int x, int y) const;
+
+ private:
+  Rings rings_;
+  float contrast_ = 0;
+};
 
 }  // namespace oreflow::watershed

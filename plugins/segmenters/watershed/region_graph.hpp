@@ -8,24 +8,23 @@ namespace oreflow::watershed {
 
 // One or more basins. Lengths are in cell sides.
 struct Region {
-  float cells = 0;
-  float level_sum = 0;
+  std::int64_t level_sum = 0;
+  int cells = 0;
+  float mean_level = 0;
   float peak = 0;
   float perimeter = 0;  // against other regions
-  float border = 0;     // against the picture's edge
+  int border = 0;       // against the picture's edge
   Summit summit;
-
-  float mean_level() const { return level_sum / cells; }
 };
 
 // Where two regions meet.
 struct Valley {
   int first = 0;
   int second = 0;
-  float length = 0;
-  float level_sum = 0;
-  float crease_sum = 0;  // of how far the cells to either side lie above it
-  float saddle = 0;      // its highest level
+  int length = 0;
+  int saddle = 0;  // its highest level
+  std::int64_t level_sum = 0;
+  std::int64_t flank_sum = 0;  // of the cells to either side
 };
 
 // Regions, numbered as the basins that they grew from, and the valleys between them.
@@ -37,7 +36,7 @@ class RegionGraph {
   const std::vector<Valley>& valleys() const { return valleys_; }
   int region_of(int basin);
 
-  // The valleys and perimeters are out of date until `settle`.
+  // The valleys, perimeters and mean levels are out of date until `settle`.
   void join(int absorbed, int absorbing);
   void settle();
 
@@ -45,7 +44,7 @@ class RegionGraph {
   void add_row(const Relief& relief, const Basins& basins, int y);
   void add(const Valley& piece);
   void rehash(std::size_t expected_valleys);
-  void measure_perimeters();
+  void measure_regions();
 
   std::vector<Region> regions_;
   std::vector<int> parents_;
@@ -53,7 +52,7 @@ class RegionGraph {
   std::vector<Valley> old_valleys_;
   std::vector<int> slots_;  // a hash table of indices into `valleys_`
   std::vector<std::uint64_t> changes_;
-  std::vector<float> running_sum_;
+  Plane<std::int32_t> column_sums_;  // of the levels down to the row at hand
 };
 
 }  // namespace oreflow::watershed

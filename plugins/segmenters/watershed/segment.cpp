@@ -6,6 +6,7 @@
 #include "watershed/merging.hpp"
 #include "watershed/outlines.hpp"
 #include "watershed/pieces.hpp"
+#include "watershed/row_kernels.hpp"
 
 namespace oreflow::watershed {
 namespace {
@@ -14,7 +15,7 @@ constexpr float kMinContrastNoises = 2.5F;  // noise alone gives 1.6
 constexpr float kMinContrastGray = 4;
 
 bool is_blank(const Relief& relief) {
-  const float contrast_gray = 2 * relief.mean_level * relief.contrast;
+  const float contrast_gray = 2 * relief.mean_level * relief.contrast / (kLevelGain * kLevelGain);
   return contrast_gray < kMinContrastGray || relief.contrast < kMinContrastNoises * relief.noise;
 }
 
@@ -35,15 +36,16 @@ struct Stages {
     relief.build(gray, mask);
     if (is_blank(relief)) return {cv::Mat::zeros(gray.size(), CV_16U)};
     basins.build(relief, domes.find(relief));
+    relief.level.extend();
     graph.build(relief, basins);
     merge_faint_valleys(relief, graph);
-    pieces.start(select_bubbles(relief, graph, paints));
+    pieces.start(select_bubbles(relief, graph, paints), gray.cols);
     outlines.start(relief, basins, paints);
     cv::Mat labels(gray.size(), CV_16U);
     for (int y = 0; y < labels.rows; ++y) {
       std::uint16_t* row = outlines.paint_row(y);
       if (!mask.empty()) clear_outside(mask.ptr(y), labels.cols, row);
-      pieces.add_row(row, y, labels.cols);
+      pieces.add_row(row);
       std::copy_n(row, labels.cols, labels.ptr<std::uint16_t>(y));
     }
     return {labels, pieces.finish(labels)};

@@ -26,7 +26,7 @@ bool is_featureless(const Relief& relief, const Region& region) {
   if (region.cells < kLargeCells) return false;
   const bool at_border = region.border > 0;
   if (at_border && region.cells > kDomeSpread * region.summit.dome_cells + kUnexplainedCells) return true;
-  const float highlight = relief.blurred(1, region.summit.x, region.summit.y) - region.mean_level();
+  const float highlight = relief.blurred(1, region.summit.x, region.summit.y) - region.mean_level;
   return highlight < kHighlightContrasts * relief.contrast &&
          (at_border || region.perimeter * region.perimeter > kRagged * region.cells);
 }
@@ -45,7 +45,7 @@ std::int16_t cut_of(const Relief& relief, const Region& region) {
   if (region.summit.is_dome()) return 0;
   const float floor = relief.floor(region.summit.x, region.summit.y);
   const float share = std::max(kCutShareWhenLarge, kCutShareWhenSmall * (1 - region.cells / kCutFadeCells));
-  const float level = floor + share * (region.mean_level() - floor);
+  const float level = (floor + share * (region.mean_level - floor)) / kLevelGain;
   return static_cast<std::int16_t>(level * level * kSmoothGain);
 }
 

@@ -4,12 +4,10 @@
 
 namespace oreflow::watershed {
 
-// What becomes of a basin's cells, for both pixels of their width.
+// What becomes of a basin's cells.
 struct Paint {
-  Paint(std::uint16_t new_label, std::int16_t new_cut) : label{new_label, new_label}, cut{new_cut, new_cut} {}
-
-  std::array<std::uint16_t, 2> label;
-  std::array<std::int16_t, 2> cut;  // pixels below this, in the units of Relief::smooth, are a gap
+  std::uint16_t label;
+  std::int16_t cut;  // pixels below this, in the units of Relief::smooth, are a gap
 };
 
 // Tells bubbles from gaps and featureless areas, and numbers them. Gives one paint per basin and
