@@ -4,6 +4,7 @@
 #include "headers.hpp"
 #include "imageio/orientation.hpp"
 #include "imageio/services.hpp"
+#include "quiet_cerr.hpp"
 
 namespace oreflow::pictures {
 namespace {
@@ -12,6 +13,7 @@ struct Decoder : imageio::PictureDecoder {
   cv::Mat decode(imageio::Bytes content) const override {
     const auto [width, height] = declared_size(content);
     Frame::check_size(width, height);
+    const QuietCerr quiet;
     cv::Mat picture = cv::imdecode(cv::_InputArray(content.data(), static_cast<int>(content.size())),
                                    cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH);
     if (picture.empty()) throw std::runtime_error("the picture is truncated or damaged");

@@ -33,6 +33,7 @@ Size of_tiff(Bytes content) {
   constexpr unsigned kHeightTag = 257;
   constexpr unsigned kShort = 3;
   constexpr unsigned kLong = 4;
+  constexpr unsigned kLong8 = 16;
   const Header header{content, content[0] == 'M'};
   const unsigned word = header.number(2, 2) == '+' ? 8 : 4;  // BigTIFF or classic
   const unsigned count_bytes = word == 8 ? 8 : 2;
@@ -43,9 +44,11 @@ Size of_tiff(Bytes content) {
     const std::uint64_t tag = header.number(entry, 2);
     if (tag != kWidthTag && tag != kHeightTag) continue;
     const std::uint64_t type = header.number(entry + 2, 2);
-    const std::uint64_t value = header.number(entry + 4 + word, type == kShort  ? 2
-                                                                : type == kLong ? 4
-                                                                                : word);
+    const unsigned bytes = type == kShort ? 2 : type == kLong ? 4 : 8;
+    // Any other kind of entry would hold the place of the size, which libtiff would follow.
+    if (header.number(entry + 4, word) != 1 || bytes > word || (bytes == 8 && type != kLong8))
+      throw std::runtime_error("the picture's size is not stated as TIFF requires");
+    const std::uint64_t value = header.number(entry + 4 + word, bytes);
     long& side = tag == kWidthTag ? size.first : size.second;
     side = std::max<long>(side, std::min<std::uint64_t>(value, kHuge));
   }
@@ -78,6 +81,8 @@ Size of_pnm(const Header& header) {
       comment = here() == '#' || (comment && here() != '\n' && here() != '\r');
     long value = 0;
     for (; std::isdigit(here()) != 0; ++position) value = std::min(value * 10 + here() - '0', kHuge);
+    // OpenCV would swallow a '#' here, and read the comment as a number.
+    if (std::isspace(here()) == 0) throw std::runtime_error("the picture's header is damaged");
     return value;
   };
   return {next_number(), next_number()};

@@ -155,9 +155,20 @@ TEST(Stills, AreBadWhereverTheyAreCut) {
         encoded(".png", noise(CV_8UC3))})
     for (std::size_t size = 0; size < whole.size(); size += 1 + size / 8)
       EXPECT_THAT(read_one(whole.substr(0, size)).error, HasSubstr("frame.jpg: ")) << size;
+  ::testing::internal::CaptureStderr();
   for (const char* extension : {".tif", ".bmp", ".webp", ".ppm"})
     for (const std::size_t size : {5, 16, 900})
       EXPECT_NE(read_one(encoded(extension, noise(CV_8UC3)).substr(0, size)).error, "") << extension;
+  std::cerr << "another's line" << '\n';
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "another's line\n");
+}
+
+TEST(Stills, CannotHideTheirSizeFromTheCheck) {
+  EXPECT_THAT(read_one("P5 16000#60000\n1 255\n").error, HasSubstr("header is damaged"));
+  const std::string sizes_elsewhere =
+      "II*\0\x08\0\0\0\x02\0\0\x01\x10\0\x01\0\0\0\x26\0\0\0\x01\x01\x10\0\x01\0\0\0\x26\0\0\0"
+      "\0\0\0\0\x30\x75\0\0\0\0\0\0"s;
+  EXPECT_THAT(read_one(sizes_elsewhere).error, HasSubstr("size is not stated"));
 }
 
 TEST(Stills, HarmlessJpegWarningsHideNothing) {
