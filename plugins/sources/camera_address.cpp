@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <oreflow/secret.hpp>
 #include <stdexcept>
 
 #include "imageio/formats.hpp"
@@ -32,15 +33,6 @@ std::string percent_decoded(std::string_view text) {
   return plain;
 }
 
-void take_credentials(std::string_view& text, CameraAddress& address) {
-  const std::size_t at = text.rfind('@');
-  if (at == kNone || text.find_first_of(":@") > text.find_first_of("/?")) return;
-  std::string_view credentials = text.substr(0, at);
-  text.remove_prefix(at + 1);
-  address.user = percent_decoded(take_until(credentials, ":"));
-  if (!credentials.empty()) address.password = percent_decoded(credentials.substr(1));
-}
-
 bool is_host(std::string_view host) {
   if (host.starts_with('[')) take_until(host, "]");
   if (take_until(host, ":").empty()) return false;
@@ -49,16 +41,23 @@ bool is_host(std::string_view host) {
          (std::from_chars(host.begin() + 1, host.end(), port).ptr == host.end() && port > 0 && port < 65536);
 }
 
-bool names_a_secret(std::string_view key) {
-  const std::string lower = imageio::lower_case(key);
-  return std::ranges::any_of(std::array{"pas", "pw", "token", "auth", "key", "secret"},
-                             [&](const char* word) { return lower.find(word) != kNone; });
+void take_credentials(std::string_view& text, CameraAddress& address) {
+  const std::size_t at = text.rfind('@');
+  const std::string_view head = text.substr(0, text.find_first_of("/?"));
+  // After a HOST or HOST:PORT, an '@' belongs to the path.
+  if (at == kNone || (head.find('@') == kNone && (head.empty() || is_host(head)))) return;
+  std::string_view credentials = text.substr(0, at);
+  text.remove_prefix(at + 1);
+  address.user = percent_decoded(take_until(credentials, ":"));
+  if (!credentials.empty()) address.password = percent_decoded(credentials.substr(1));
 }
 
 }  // namespace
 
 CameraAddress parse_camera_address(const std::string& uri) {
   if (uri.size() > kLongestAddress) throw std::invalid_argument("an address may have 1000 characters");
+  if (std::ranges::any_of(uri, [](unsigned char letter) { return letter < ' '; }))
+    throw std::invalid_argument("the address holds a control character");
   std::string_view rest = uri;
   CameraAddress address{.scheme = imageio::lower_case(take_until(rest, ":"))};
   rest.remove_prefix(1);
@@ -71,27 +70,16 @@ CameraAddress parse_camera_address(const std::string& uri) {
     if (!is_host(address.host))
       throw std::invalid_argument("the address needs a HOST or HOST:PORT after '//'");
   }
-  if (std::ranges::any_of(rest, [](unsigned char letter) { return letter < ' '; }))
-    throw std::invalid_argument("the address holds a control character");
   address.path = take_until(rest, "?");
   if (!rest.empty()) address.query = rest.substr(1);
   return address;
 }
 
 std::string shown_name(const CameraAddress& address) {
-  std::string name = address.scheme + (address.host.empty() ? ":" : "://") + address.host;
   const std::string place = address.path + (address.query.empty() ? "" : "?") + address.query;
-  for (std::string_view rest = place; !rest.empty();) {
-    const std::string_view key = take_until(rest, "=/?&");
-    name += key;
-    if (rest.empty()) break;
-    name += rest.front();
-    rest.remove_prefix(1);
-    if (name.back() != '=' || !names_a_secret(key)) continue;
-    take_until(rest, "&");
-    name += "***";
-  }
-  return name;
+  // What was read as a port may have been meant as the start of a password.
+  return without_passwords(address.scheme + (address.host.empty() ? ":" : "://") + address.host +
+                           without_secret_values(place));
 }
 
 }  // namespace oreflow::sources

@@ -13,16 +13,6 @@ bool names_a_secret(const std::string& key) {
                              [&](const char* word) { return strcasestr(key.c_str(), word) != nullptr; });
 }
 
-// Some cameras take their password as ?pwd=..., or as /user=...&password=...
-void hide_secret_values(std::string& text, std::size_t address) {
-  for (auto equals = text.find('=', address); equals < text.find_first_of(" \n", address);
-       equals = text.find('=', equals + 1)) {
-    const auto key = text.find_last_of("=/?&", equals - 1) + 1;
-    if (names_a_secret(text.substr(key, equals - key)))
-      text.replace(equals + 1, text.find_first_of("& \n", equals) - equals - 1, "***");
-  }
-}
-
 }  // namespace
 
 std::string read_secret(const std::string& reference) {
@@ -43,6 +33,16 @@ std::string read_secret(const std::string& reference) {
   return line;
 }
 
+std::string without_secret_values(std::string_view address) {
+  std::string clean(address);
+  for (auto equals = clean.find('=', 1); equals != std::string::npos; equals = clean.find('=', equals + 1)) {
+    const auto key = clean.find_last_of("=/?&", equals - 1) + 1;
+    if (names_a_secret(clean.substr(key, equals - key)))
+      clean.replace(equals + 1, clean.find('&', equals) - equals - 1, "***");
+  }
+  return clean;
+}
+
 std::string without_passwords(std::string_view text) {
   std::string clean(text);
   for (auto scheme = clean.find("://"); scheme != std::string::npos; scheme = clean.find("://", scheme + 3)) {
@@ -50,7 +50,8 @@ std::string without_passwords(std::string_view text) {
     const auto at = clean.rfind('@', clean.find_first_of(" \n", scheme));
     const auto colon = clean.find(':', scheme + 3);
     if (at != std::string::npos && colon < at) clean.replace(colon + 1, at - colon - 1, "***");
-    hide_secret_values(clean, scheme);
+    const std::size_t length = clean.find_first_of(" \n", scheme) - scheme;
+    clean.replace(scheme, length, without_secret_values(clean.substr(scheme, length)));
   }
   return clean;
 }

@@ -30,6 +30,17 @@ TEST(CameraAddress, HidesPasswordsInItsPathAndQuery) {
             "rtsp://cam/user=ann&Password=***&channel=1");
 }
 
+TEST(CameraAddress, LeavesAnAtSignAfterThePortInThePath) {
+  const CameraAddress address = parse_camera_address("http://cam:8080/video?user=a@b.example");
+  EXPECT_EQ(address.host, "cam:8080");
+  EXPECT_EQ(address.query, "user=a@b.example");
+  EXPECT_EQ(shown_name(parse_camera_address("rtsp://ann:12/34@cam/a")), "rtsp://ann:***@cam/a");
+}
+
+TEST(CameraAddress, RefusesAControlCharacterInTheHost) {
+  EXPECT_THROW(parse_camera_address("http://a\r\nb/"), std::invalid_argument);
+}
+
 TEST(WallClock, StartsAClipWhereTheSystemClockIsStepped) {
   WallClock clock;
   std::vector<std::pair<double, bool>> seen;

@@ -9,7 +9,10 @@ namespace oreflow {
 // without repeating it, since graphs are copied, shown and kept under version control.
 std::string read_secret(const std::string& reference);
 
-// The text with the password of each "scheme://user:password@host" in it replaced by "***".
+// Some cameras take their password as ?pwd=..., or as /user=...&password=... Such values become "***".
+std::string without_secret_values(std::string_view address);
+
+// The text with those, and the password of each "scheme://user:password@host" in it, replaced by "***".
 std::string without_passwords(std::string_view text);
 
 }  // namespace oreflow
