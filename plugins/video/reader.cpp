@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ffmpeg/picture.hpp"
+#include "holes.hpp"
 #include "imageio/services.hpp"
 #include "timeline.hpp"
 
@@ -22,7 +23,7 @@ constexpr const char* kBareStreams = "mpjpeg,mjpeg,jpeg_pipe,h264,hevc";
 
 // Zeroed disk sectors, which the H.264 and H.265 decoders take for picture data. In those codecs a
 // run of zeros can only pad the end of a unit.
-bool has_hole(const AVPacket& packet, const AVCodecParameters& coding) {
+bool holds_zeroed_sector(const AVPacket& packet, const AVCodecParameters& coding) {
   if (coding.codec_id != AV_CODEC_ID_H264 && coding.codec_id != AV_CODEC_ID_HEVC) return false;
   static constexpr std::array<char, 16> kZeros{};
   const auto in_unit = [](std::string_view unit) {
@@ -51,6 +52,8 @@ class Reader : public imageio::VideoReader {
     const bool has_rate = rate.num > 0 && rate.den > 0;
     interval_ = has_rate ? std::max<std::int64_t>(av_rescale_q(1, av_inv_q(rate), stream_->time_base), 1) : 1;
     if (!bare) timeline_.emplace(stream_->time_base, interval_);
+    if (!bare && has_rate) holes_ = Holes(1 / (av_q2d(rate) * av_q2d(stream_->time_base)));
+    if (av_match_name("avi", file_->iformat->name) != 0) avi_stamps_.emplace(*stream_);
     if (stream_->nb_frames > 0) return stream_->nb_frames;
     if (!has_rate || file_->duration <= 0) return std::nullopt;
     return av_rescale_q(file_->duration, AV_TIME_BASE_Q, av_inv_q(rate));
@@ -101,14 +104,18 @@ class Reader : public imageio::VideoReader {
 
   void decode_packet() {
     const Owned<AVPacket> packet = own(av_packet_alloc());
-    if (const int status = av_read_frame(file_.get(), packet.get()); status < 0) return end(status);
+    const int status = av_read_frame(file_.get(), packet.get());
+    if (status == AVERROR(EAGAIN)) return;  // MPEG-TS pauses in a long search for the next packet
+    if (status < 0) return end(status);
+    holes_.add_packet(*packet);
+    if (avi_stamps_ && packet->stream_index == stream_->index) avi_stamps_->correct(*packet);
     const std::int64_t stamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
     if (stamp != AV_NOPTS_VALUE)
       reached_s_ = std::max(reached_s_, (static_cast<double>(stamp) + packet->duration) *
                                             av_q2d(file_->streams[packet->stream_index]->time_base));
     if (packet->stream_index != stream_->index || packet->size == 0) return;
     if (failed_) lost_.insert(*std::exchange(failed_, std::nullopt));
-    if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 || has_hole(*packet, *stream_->codecpar) ||
+    if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 || holds_zeroed_sector(*packet, *stream_->codecpar) ||
         avcodec_send_packet(decoder_.get(), packet.get()) < 0) {
       failed_ = stamp;
       damaged_ = true;
@@ -118,11 +125,15 @@ class Reader : public imageio::VideoReader {
   }
 
   void receive_frames() {
-    while (true) {
+    constexpr int kMostFailures = 16;  // a decoder that has failed may still hold good frames
+    for (int failures = 0; failures < kMostFailures;) {
       const std::shared_ptr<AVFrame> frame = own(av_frame_alloc());
       const int status = avcodec_receive_frame(decoder_.get(), frame.get());
       if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
-      if (status < 0) return add_bad(AV_NOPTS_VALUE, kDamaged);
+      if (status < 0) {
+        if (++failures == 1) add_bad(AV_NOPTS_VALUE, kDamaged);
+        continue;
+      }
       const std::int64_t stamp = frame->best_effort_timestamp;
       // Frames leave the decoder in another order than their packets entered it.
       while (!lost_.empty() && *lost_.begin() < stamp)
@@ -132,6 +143,7 @@ class Reader : public imageio::VideoReader {
         add_bad(stamp, kDamaged);
         continue;
       }
+      add_missing_before(stamp);
       if (frame->key_frame != 0) damaged_ = false;
       ready_.push_back({time_of(stamp), damaged_,
                         [frame, turn = orientation_] { return imageio::upright(to_bgr(*frame), turn); }});
@@ -141,6 +153,7 @@ class Reader : public imageio::VideoReader {
   void end(int status) {
     ended_ = true;
     const bool cut = failed_ || status != AVERROR_EOF || ends_early();
+    if (cut) holes_ = {};
     avcodec_send_packet(decoder_.get(), nullptr);
     receive_frames();
     for (const std::int64_t stamp : lost_) add_bad(stamp, kDamaged);
@@ -160,14 +173,23 @@ class Reader : public imageio::VideoReader {
     constexpr double kSlackS = 0.1;
     const double tick_s = av_q2d(stream_->time_base);
     double promised_s = 0;
-    if (av_match_name("avi", file_->iformat->name) != 0) promised_s = stream_->nb_frames * tick_s;
+    if (avi_stamps_) promised_s = stream_->nb_frames * tick_s;
     if (av_match_name("matroska", file_->iformat->name) != 0 &&
         file_->duration_estimation_method == AVFMT_DURATION_FROM_STREAM)
       promised_s = file_->duration * av_q2d(AV_TIME_BASE_Q);
     return reached_s_ + kSlackS + interval_ * tick_s < promised_s;
   }
 
+  void add_missing_before(std::int64_t stamp) {
+    for (const std::int64_t missing : holes_.missing_before(stamp)) add_failure(missing, "the frame is lost");
+  }
+
   void add_bad(std::int64_t stamp, const std::string& cause) {
+    add_missing_before(stamp);
+    add_failure(stamp, cause);
+  }
+
+  void add_failure(std::int64_t stamp, const std::string& cause) {
     damaged_ = true;
     ready_.push_back({time_of(stamp), false, [cause]() -> cv::Mat { throw std::runtime_error(cause); }});
   }
@@ -181,6 +203,8 @@ class Reader : public imageio::VideoReader {
   AVStream* stream_ = nullptr;
   imageio::Orientation orientation_;
   std::optional<Timeline> timeline_;
+  Holes holes_;
+  std::optional<AviStamps> avi_stamps_;
   std::int64_t interval_ = 1;  // the usual one between frames, in the stream's ticks
   std::deque<VideoFrame> ready_;
   std::multiset<std::int64_t> lost_;    // stamps of packets that gave no frame

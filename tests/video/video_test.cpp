@@ -133,6 +133,26 @@ TEST_F(Video, ADamagedFrameIsBadAndThoseUpToAKeyFrameUncertain) {
   }
 }
 
+TEST_F(Video, FramesThatItsContainerLosesAreBadAndTheOthersKeepTheirTimes) {
+  for (const char* name : {"v.mkv", "v.ts", "v.avi", "v.mp4"})
+    for (const int zeroed_bytes : {15'000, 140'000}) {
+      SCOPED_TRACE(name + std::to_string(zeroed_bytes));
+      record(scratch / name,
+             {.times_ms = steady_ms(100), .luma = noisy, .options = "bf=0,g=10,qp=10", .tick_ms = 40});
+      const auto clean = read_all(scratch / name);
+      std::string bytes = read_file(scratch / name);
+      write_file(scratch / name, bytes.replace(bytes.size() / 4, zeroed_bytes, zeroed_bytes, '\0'));
+      const auto all = read_all(scratch / name);
+      ASSERT_EQ(each(all, &Stamp::time_s), each(clean, &Stamp::time_s));
+      EXPECT_GE(bad_count(all), 2);
+      EXPECT_EQ(all.back().error, "");
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        const bool trusted = all[i].error.empty() && all[i].verdict.quality == Quality::good;
+        EXPECT_TRUE(!trusted || cv::norm(all[i].bgr, clean[i].bgr) == 0) << i;
+      }
+    }
+}
+
 TEST_F(Video, InAFolderIsAClipAndANonVideoIsOneBadSample) {
   for (const char* name : {"a.mp4", "a.MKV"}) record(scratch / name, {steady_ms(2), numbered});
   write_file(scratch / "b.avi", "");
