@@ -86,7 +86,20 @@ class Reader : public imageio::VideoReader {
     find_stream();
   }
 
+  int video_index() const { return av_find_best_stream(file_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0); }
+
+  // FLV and MPEG-PS list no streams in their header, and probing would decode a new one with no limit on its
+  // size.
+  void read_ahead_to_video() {
+    constexpr int kMostPackets = 1000;
+    const std::int64_t start = avio_tell(file_->pb);
+    for (int packets = 0; packets < kMostPackets && video_index() < 0; ++packets)
+      if (av_read_frame(file_.get(), own(av_packet_alloc()).get()) < 0) break;
+    check(av_seek_frame(file_.get(), -1, start, AVSEEK_FLAG_BYTE), "the video cannot be read: ");
+  }
+
   void find_stream() {
+    if ((file_->ctx_flags & AVFMTCTX_NOHEADER) != 0 && video_index() < 0) read_ahead_to_video();
     // Probing forgets a size that it refuses.
     for (const AVStream* stream : std::span(file_->streams, file_->nb_streams))
       if (stream->codecpar->width > 0 && stream->codecpar->height > 0)
@@ -96,7 +109,7 @@ class Reader : public imageio::VideoReader {
     const int status = avformat_find_stream_info(file_.get(), limits.empty() ? nullptr : limits.data());
     for (AVDictionary*& limit : limits) av_dict_free(&limit);
     check(status, "the video cannot be read: ");
-    const int index = av_find_best_stream(file_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+    const int index = video_index();
     if (index < 0) throw std::runtime_error("the file holds no video");
     stream_ = file_->streams[index];
     orientation_ = orientation_of(*stream_);

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <oreflow/frame.hpp>
 #include <oreflow/testing.hpp>
 
@@ -15,6 +18,24 @@ struct Read {
   cv::Mat bgr;
   std::string error;
   Verdict verdict;
+};
+
+// As `ulimit -v`: while it lives, the process may grow by half a gigabyte.
+class MemoryCap {
+ public:
+  MemoryCap() {
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    getrlimit(RLIMIT_AS, &before_);
+    const rlimit cap{std::min(pages * getpagesize() + (512 << 20), before_.rlim_max), before_.rlim_max};
+    EXPECT_EQ(setrlimit(RLIMIT_AS, &cap), 0);
+  }
+  MemoryCap(const MemoryCap&) = delete;
+  MemoryCap& operator=(const MemoryCap&) = delete;
+  ~MemoryCap() { setrlimit(RLIMIT_AS, &before_); }
+
+ private:
+  rlimit before_{};
 };
 
 inline std::string quoted(const std::filesystem::path& path) { return "'" + path.string() + "'"; }

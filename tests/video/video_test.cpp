@@ -173,9 +173,34 @@ TEST_F(Video, PastTheSizeLimitIsRefusedFromItsHeader) {
   std::string avi = read_file(scratch / "c.avi");
   avi.replace(avi.find("\x60\0\0\0\x40\0\0\0"s, avi.find("strf")), 8, "\x60\xEA\0\0\x60\xEA\0\0"s);
   write_file(scratch / "c.avi", avi);
+  record(scratch / "d.mp4", {{0, 40}, numbered});
+  std::string mp4 = read_file(scratch / "d.mp4");
+  mp4.replace(mp4.find("\0\x60\0\x40"s, mp4.find("stsd")), 4, "\xEA\x60\xEA\x60");
+  write_file(scratch / "d.mp4", mp4);
+  const MemoryCap cap;
   const std::vector<Read> all = read_all(scratch.path());
-  EXPECT_EQ(all.size(), 3U);
+  EXPECT_EQ(all.size(), 4U);
   for (const Read& read : all) EXPECT_THAT(read.error, ::testing::HasSubstr("past the limit"));
+}
+
+TEST_F(Video, ACodedPicturePastTheLimitIsNeverDecoded) {
+  // An H.264 sequence parameter set for 16000×16000, which FFmpeg itself would accept.
+  const std::string huge("\x67\x42\xC0\x3E\xDA\x00\x3E\x80\x07\xD1\x90", 11);
+  for (const char* name : {"v.h264", "v.ts", "v.flv", "v.mpg"}) {
+    record(scratch / name, {.times_ms = {0, 40}, .luma = numbered, .options = "preset=ultrafast"});
+    std::string bytes = read_file(scratch / name);
+    write_file(scratch / name, bytes.replace(bytes.find("\x67\x42"), huge.size(), huge));
+    for (const Read& read : read_all(scratch / name)) EXPECT_NE(read.error, "") << name;
+  }
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  EXPECT_LT(usage.ru_maxrss, 600'000);  // kilobytes; decoding takes twice as many
+
+  record(scratch / "v.mjpeg", {.times_ms = {0}, .luma = numbered, .encoder = "mjpeg", .options = ""});
+  std::string jpeg = read_file(scratch / "v.mjpeg");
+  write_file(scratch / "v.mjpeg", jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\xEA\x60\xEA\x60"));
+  const MemoryCap cap;
+  EXPECT_EQ(bad_count(read_all(scratch / "v.mjpeg")), 1);
 }
 
 TEST_F(Video, RealFootageGivesEveryFrame) {
