@@ -1,5 +1,8 @@
 #include "colour.hpp"
 
+#include <array>
+#include <vector>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "colour.cpp"
 #include <hwy/foreach_target.h>
@@ -33,17 +36,46 @@ HWY_INLINE size_t add_pixels(const uint8_t* row, const uint8_t* mask, size_t wid
   return x;
 }
 
-cv::Vec4d sum_pixels(const cv::Mat& picture, const cv::Mat& mask) {
-  const std::vector<uint8_t> everywhere(picture.cols, 1);
+cv::Vec4d sum_inside(const cv::Mat& picture, const cv::Mat& mask) {
+  const size_t width = picture.cols;
   cv::Vec4d totals;
   for (int y = 0; y < picture.rows; ++y) {
     const uint8_t* row = picture.ptr(y);
-    const uint8_t* inside = mask.empty() ? everywhere.data() : mask.ptr(y);
-    size_t x = add_pixels(row, inside, everywhere.size(), totals);
-    for (; x < everywhere.size(); ++x)
+    const uint8_t* inside = mask.ptr(y);
+    for (size_t x = add_pixels(row, inside, width, totals); x < width; ++x)
       if (inside[x] != 0) totals += cv::Vec4d(row[3 * x], row[3 * x + 1], row[3 * x + 2], 1);
   }
   return totals;
+}
+
+// Down the columns first, which needs no sorting of the bytes into channels.
+cv::Vec4d sum_all(const cv::Mat& picture) {
+  constexpr int kRowsAtOnce = 256;  // their sum fits 16 bits
+  const hn::ScalableTag<uint16_t> words;
+  const hn::Rebind<uint8_t, decltype(words)> bytes;
+  const size_t length = 3 * static_cast<size_t>(picture.cols);
+  std::vector<uint16_t> storage;
+  std::array<uint64_t, 3> totals{};
+  for (int top = 0; top < picture.rows; top += kRowsAtOnce) {
+    storage.assign(length, 0);
+    uint16_t* columns = storage.data();
+    for (int y = top; y < std::min(top + kRowsAtOnce, picture.rows); ++y) {
+      const uint8_t* row = picture.ptr(y);
+      size_t i = 0;
+      HWY_UNROLL(4)
+      for (; i + hn::Lanes(words) <= length; i += hn::Lanes(words))
+        hn::StoreU(hn::Add(hn::LoadU(words, columns + i), hn::PromoteTo(words, hn::LoadU(bytes, row + i))),
+                   words, columns + i);
+      for (; i < length; ++i) columns[i] += row[i];
+    }
+    for (size_t i = 0; i < length; i += 3)
+      for (size_t channel = 0; channel < 3; ++channel) totals[channel] += columns[i + channel];
+  }
+  return cv::Vec4d(totals[0], totals[1], totals[2], picture.total());
+}
+
+cv::Vec4d sum_pixels(const cv::Mat& picture, const cv::Mat& mask) {
+  return mask.empty() ? sum_all(picture) : sum_inside(picture, mask);
 }
 
 }  // namespace oreflow::features::HWY_NAMESPACE

@@ -1,4 +1,4 @@
-#include <oreflow/frame.hpp>
+#include <oreflow/gray_first.hpp>
 #include <oreflow/node.hpp>
 
 #include "colour.hpp"
@@ -12,7 +12,8 @@ struct Colour : Node {
   Column blue{this, "blue", "mean of the blue channel, 0 to 255"};
 
   Record operator()(const Frame& frame) const {
-    const cv::Vec3d bgr = mean_colour(frame.bgr(), frame.mask());
+    const std::optional<cv::Vec3d> known = known_mean_bgr(frame);
+    const cv::Vec3d bgr = known ? *known : mean_colour(frame.bgr(), frame.mask());
     return {{red, bgr[2]}, {green, bgr[1]}, {blue, bgr[0]}};
   }
 };

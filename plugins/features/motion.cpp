@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "block_field.hpp"
+#include "box_mean.hpp"
 #include "thumbnail.hpp"
 
 namespace oreflow::features {
@@ -19,8 +20,7 @@ constexpr double kSureSigmas = 7;        // chance peaks stay below 5
 
 // Local contrast about 128. It saturates softly, so that highlights do not outvote the rest of the froth.
 cv::Mat band_pass(const cv::Mat& gray, double brightness, int side) {
-  cv::Mat detail;
-  cv::blur(gray, detail, {side, side}, {-1, -1}, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
+  cv::Mat detail = box_mean(gray, side);
   cv::addWeighted(gray, 1, detail, -1, 128, detail);
   const auto knee = static_cast<float>(0.08 * brightness + 0.1);
   cv::Mat_<uint8_t> curve(1, 256);

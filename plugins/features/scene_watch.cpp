@@ -5,6 +5,7 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
+#include "box_mean.hpp"
 #include "thumbnail.hpp"
 
 namespace oreflow::features {
@@ -59,11 +60,7 @@ double renewal_of(const cv::Mat& before, const cv::Mat& after, const cv::Mat& re
   return std::min(distance(before(part)) / (distance(after(part + cv::Point(kApart, kApart))) + 1), 1.0);
 }
 
-cv::Mat smoothed(const cv::Mat& thumbnail) {
-  cv::Mat smooth;
-  cv::blur(thumbnail, smooth, {5, 5}, {-1, -1}, cv::BORDER_REPLICATE | cv::BORDER_ISOLATED);
-  return smooth;
-}
+cv::Mat smoothed(const cv::Mat& thumbnail) { return box_mean(thumbnail, 5); }
 
 // Clipped, so that one highlight beside the rim cannot outweigh it.
 cv::Mat edges_of(const cv::Mat& thumbnail, const cv::Mat& smooth) {

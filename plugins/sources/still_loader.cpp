@@ -51,10 +51,8 @@ class FileContent {
   std::size_t size_ = 0;
 };
 
-cv::Mat decode(imageio::Bytes content, Host& host) {
+cv::Mat decode_other(imageio::Bytes content, Host& host) {
   switch (imageio::format_of(content)) {
-    case StillFormat::jpeg:
-      return imageio::decode_jpeg(content);
     case StillFormat::png:
       return imageio::decode_png(content);
     case StillFormat::unknown:
@@ -66,9 +64,11 @@ cv::Mat decode(imageio::Bytes content, Host& host) {
 
 }  // namespace
 
-cv::Mat StillLoader::load(const std::string& path) const {
-  const cv::Mat picture = decode(FileContent(path).bytes(), host_);
-  return picture.depth() == CV_16U ? to_8_bits(picture) : picture;
+Frame StillLoader::load(const std::string& path) const {
+  const FileContent file(path);
+  if (imageio::format_of(file.bytes()) == StillFormat::jpeg) return imageio::decode_jpeg_frame(file.bytes());
+  const cv::Mat picture = decode_other(file.bytes(), host_);
+  return Frame(picture.depth() == CV_16U ? to_8_bits(picture) : picture);
 }
 
 // One scale for all pictures: stretching each would hide changes of light.

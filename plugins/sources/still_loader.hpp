@@ -1,8 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <opencv2/core/mat.hpp>
 #include <optional>
+#include <oreflow/frame.hpp>
 #include <oreflow/host.hpp>
 
 namespace oreflow::sources {
@@ -13,8 +13,8 @@ class StillLoader {
   // `bit_depth` is how many bits of a 16-bit picture the camera fills: all, if empty.
   StillLoader(Host& host, std::optional<int> bit_depth) : host_(host), bit_depth_(bit_depth) {}
 
-  // Upright 8-bit BGR or grey. Thread-safe.
-  cv::Mat load(const std::string& path) const;
+  // Upright. Thread-safe.
+  Frame load(const std::string& path) const;
 
  private:
   cv::Mat to_8_bits(const cv::Mat& deep) const;

@@ -3,7 +3,7 @@
 #include <array>
 #include <mutex>
 #include <opencv2/imgproc.hpp>
-#include <oreflow/frame.hpp>
+#include <oreflow/gray_first.hpp>
 
 namespace oreflow {
 namespace {
@@ -38,11 +38,36 @@ cv::Mat halved(const cv::Mat& gray) {
 
 }  // namespace
 
+inline Frame with_colour(Frame gray, GrayFirst picture);
+inline std::optional<cv::Vec3d> mean_bgr_of(const Frame& frame);
+
 struct Frame::Pixels {
   cv::Mat given;
   LazyPicture bgr;
   std::array<LazyPicture, kMaxLevel + 1> gray;
+  // Where `given` is the grey of a colour picture:
+  std::function<cv::Mat()> make_bgr;
+  std::optional<cv::Vec3d> mean_bgr;
+
+  static Pixels& of(const Frame& frame) { return *frame.pixels_; }
+
+  // Defined here, since only Frame and Pixels can reach a frame's pixels.
+  friend Frame with_colour(Frame gray, GrayFirst picture) {
+    of(gray).make_bgr = std::move(picture.make_bgr);
+    of(gray).mean_bgr = picture.mean_bgr;
+    return gray;
+  }
+  friend std::optional<cv::Vec3d> mean_bgr_of(const Frame& frame) { return of(frame).mean_bgr; }
 };
+
+Frame frame_of(GrayFirst picture) {
+  if (picture.gray.channels() != 1 || !picture.make_bgr)
+    throw std::invalid_argument("a GrayFirst needs a grey picture and a way to its colours");
+  Frame gray(picture.gray);
+  return with_colour(std::move(gray), std::move(picture));
+}
+
+std::optional<cv::Vec3d> known_mean_bgr(const Frame& frame) { return mean_bgr_of(frame); }
 
 void Frame::check_size(long width, long height) {
   if (width < 1 || height < 1) throw std::invalid_argument("the picture is empty");
@@ -65,7 +90,8 @@ Frame::Frame(const cv::Mat& picture)
 const cv::Mat& Frame::bgr() const {
   const cv::Mat& given = pixels_->given;
   if (given.channels() == 3) return given;
-  return pixels_->bgr.get([&] { return converted(given, cv::COLOR_GRAY2BGR); });
+  return pixels_->bgr.get(
+      [&] { return pixels_->make_bgr ? pixels_->make_bgr() : converted(given, cv::COLOR_GRAY2BGR); });
 }
 
 const cv::Mat& Frame::gray_level(int level) const {
@@ -79,7 +105,9 @@ const cv::Mat& Frame::gray_level(int level) const {
 cv::Size Frame::size() const { return pixels_->given.size(); }
 
 Frame Frame::within(const cv::Rect& box, const cv::Mat& mask) const {
-  Frame part(pixels_->given(box));
+  // A copy, as when grey is made from colour: OpenCV's filters would read past the edge of a view.
+  Frame part(pixels_->make_bgr ? pixels_->given(box).clone() : pixels_->given(box));
+  if (pixels_->make_bgr) part.pixels_->make_bgr = [whole = *this, box] { return whole.bgr()(box); };
   if (mask_.empty())
     part.mask_ = mask;
   else if (mask.empty())

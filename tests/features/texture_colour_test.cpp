@@ -1,7 +1,9 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <opencv2/imgproc.hpp>
 
+#include "box_mean.hpp"
 #include "colour.hpp"
 #include "glcm/glcm.hpp"
 #include "support/footage.hpp"
@@ -121,6 +123,10 @@ TEST(Colour, EqualsOpenCvsMeanOnAnyViewAndRegion) {
   });
 }
 
+TEST(Colour, HoldsATallWhitePicture) {
+  EXPECT_EQ(features::mean_colour(cv::Mat(700, 40, CV_8UC3, cv::Scalar::all(255)), {}), cv::Vec3d::all(255));
+}
+
 TEST(Colour, NodeNamesTheChannelsAndLeavesAnEmptyRegionEmpty) {
   Harness node("features.colour");
   const Frame frame(cv::Mat(3, 3, CV_8UC3, cv::Scalar(10, 20, 30)));
@@ -129,6 +135,20 @@ TEST(Colour, NodeNamesTheChannelsAndLeavesAnEmptyRegionEmpty) {
   EXPECT_EQ(result["green"].number(), 20);
   EXPECT_EQ(result["blue"].number(), 10);
   EXPECT_TRUE(node(frame.within({0, 0, 3, 3}, cv::Mat::zeros(3, 3, CV_8U)))["red"].empty());
+}
+
+TEST(BoxMean, IsTheRoundedMeanWithTheEdgeRepeated) {
+  for (const cv::Size size : {cv::Size(1, 1), cv::Size(3, 9), cv::Size(101, 40)})
+    for (const int side : {5, 7}) {
+      cv::Mat gray(size, CV_8U);
+      cv::RNG(side).fill(gray, cv::RNG::UNIFORM, 0, 256);
+      gray.rowRange(0, size.height / 4) = 255;
+      cv::Mat expected;
+      cv::boxFilter(gray, expected, CV_64F, {side, side}, {-1, -1}, true, cv::BORDER_REPLICATE);
+      expected.convertTo(expected, CV_8U);
+      for_each_instruction_set(
+          [&] { EXPECT_EQ(cv::norm(features::box_mean(gray, side), expected), 0) << size; });
+    }
 }
 
 }  // namespace

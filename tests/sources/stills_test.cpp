@@ -2,9 +2,13 @@
 #include <turbojpeg.h>
 
 #include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+#include <oreflow/gray_first.hpp>
 
+#include "imageio/jpeg.hpp"
 #include "imageio/plain_png.hpp"
 #include "sources/reading.hpp"
+#include "support/footage.hpp"
 
 namespace oreflow::testing {
 namespace {
@@ -101,6 +105,30 @@ TEST(Stills, RealFramesEqualOpenCvs) {
   }
 }
 
+TEST(Stills, JpegPlanesGiveOpenCvsGreyColoursAndMean) {
+  for (const cv::Size size :
+       {cv::Size(6, 1), cv::Size(18, 2), cv::Size(64, 33), cv::Size(202, 150), cv::Size(4200, 16)})
+    for (const int progressive : {0, 1}) {
+      cv::Mat colours;  // patches strong enough to be clipped
+      cv::resize(noise(CV_8UC3, {size.width / 3, size.height / 3 + 1}), colours, size, 0, 0,
+                 cv::INTER_NEAREST);
+      std::vector<uchar> jpeg;
+      cv::imencode(".jpg", colours * 2 - cv::Scalar::all(100), jpeg,
+                   {cv::IMWRITE_JPEG_PROGRESSIVE, progressive});
+      const Frame expected(cv::imdecode(jpeg, cv::IMREAD_COLOR));
+      for_each_instruction_set([&] {
+        const Frame frame = imageio::decode_jpeg_frame(jpeg);
+        const cv::Rect box(1, 0, 4, 1);
+        EXPECT_EQ(cv::norm(frame.within(box).bgr(), expected.bgr()(box)), 0) << size;
+        EXPECT_FALSE(known_mean_bgr(frame.within(box)));
+        EXPECT_EQ(cv::norm(frame.gray(), expected.gray()), 0) << size;
+        EXPECT_EQ(cv::norm(frame.bgr(), expected.bgr()), 0) << size;
+        EXPECT_LT(cv::norm(cv::Scalar(known_mean_bgr(frame).value()) - cv::mean(expected.bgr())), 1e-9)
+            << size;
+      });
+    }
+}
+
 TEST(Stills, ConvertCmyk) {
   const cv::Mat inks = noise(CV_8UC4);
   std::vector<uchar> jpeg(tjBufSize(inks.cols, inks.rows, TJSAMP_444) * 2);
@@ -151,8 +179,8 @@ TEST(Stills, ScaleByTheCamerasBitDepth) {
 
 TEST(Stills, AreBadWhereverTheyAreCut) {
   for (const std::string& whole :
-       {encoded(".jpg", noise(CV_8UC3)), encoded(".jpg", noise(CV_8UC3), {cv::IMWRITE_JPEG_PROGRESSIVE, 1}),
-        encoded(".png", noise(CV_8UC3))})
+       {encoded(".jpg", noise(CV_8UC3, {68, 45})), encoded(".jpg", noise(CV_8UC3)),
+        encoded(".jpg", noise(CV_8UC3), {cv::IMWRITE_JPEG_PROGRESSIVE, 1}), encoded(".png", noise(CV_8UC3))})
     for (std::size_t size = 0; size < whole.size(); size += 1 + size / 8)
       EXPECT_THAT(read_one(whole.substr(0, size)).error, HasSubstr("frame.jpg: ")) << size;
   ::testing::internal::CaptureStderr();
@@ -190,9 +218,10 @@ TEST(Stills, DamageInsideIsFound) {
 }
 
 TEST(Stills, PastTheSizeLimitAreRefusedFromTheirHeaders) {
+  const MemoryCap cap;
   std::string jpeg = encoded(".jpg", noise(CV_8UC3));
-  jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\xF0\x01\xF0\x01");
-  EXPECT_THAT(read_one(jpeg).error, HasSubstr("61441x61441 is past the limit"));
+  jpeg.replace(jpeg.find("\xFF\xC0") + 5, 4, "\xEA\x60\xEA\x60");
+  EXPECT_THAT(read_one(jpeg).error, HasSubstr("60000x60000 is past the limit"));
   EXPECT_THAT(read_one("P5 # 2 2\n30000 20000 255\n").error, HasSubstr("30000x20000 is past the limit"));
   for (const std::string& header :
        {png_of({60000, 60000}, 2, noise(CV_8UC1)), "P6 60000 60000 255\n"s,

@@ -13,8 +13,8 @@
 #include <array>
 #include <memory>
 #include <opencv2/core.hpp>
-#include <oreflow/frame.hpp>
 
+#include "imageio/jpeg_planes.hpp"
 #include "imageio/orientation.hpp"
 
 namespace oreflow::imageio {
@@ -39,8 +39,8 @@ class Decoder {
   Decoder& operator=(const Decoder&) = delete;
   ~Decoder() { jpeg_destroy_decompress(&info_); }
 
-  cv::Mat decode(Bytes content) {
-    // The jump skips no destructors: all that has one is a member.
+  // The jump skips no destructors: all that has one is a member.
+  void decode(Bytes content, bool prefer_planes) {
     if (setjmp(on_failure_) != 0) throw std::runtime_error(cause());
     jpeg_create_decompress(&info_);
     info_.progress = &progress_;
@@ -48,7 +48,37 @@ class Decoder {
     jpeg_save_markers(&info_, JPEG_APP0 + 1, 0xFFFF);
     jpeg_read_header(&info_, TRUE);
     Frame::check_size(info_.image_width, info_.image_height);
-    const Orientation turn = orientation();
+    turn_ = orientation();
+    if (prefer_planes && suits_planes())
+      read_planes();
+    else
+      read_pixels();
+    jpeg_finish_decompress(&info_);
+  }
+
+  cv::Mat picture() const {
+    return upright(picture_.channels() == 4 ? from_cmyk(picture_) : picture_, turn_);
+  }
+
+  Frame frame() const {
+    if (!picture_.empty()) return Frame(picture());
+    const cv::Rect whole(0, 0, info_.image_width, info_.image_height);
+    const cv::Rect half(0, 0, whole.width / 2, (whole.height + 1) / 2);
+    return frame_of(gray_first({planes_[0](whole), planes_[1](half), planes_[2](half)}));
+  }
+
+ private:
+  bool suits_planes() const {
+    const auto sampled = [&](int component, int factor) {
+      return info_.comp_info[component].h_samp_factor == factor &&
+             info_.comp_info[component].v_samp_factor == factor;
+    };
+    return info_.jpeg_color_space == JCS_YCbCr && sampled(0, 2) && sampled(1, 1) && sampled(2, 1) &&
+           info_.image_width % 2 == 0 && info_.image_width >= 6 && !turn_.transpose && !turn_.mirror_x &&
+           !turn_.mirror_y;
+  }
+
+  void read_pixels() {
     if (info_.num_components == 3) info_.out_color_space = JCS_EXT_BGR;
     jpeg_start_decompress(&info_);
     picture_.create(info_.output_height, info_.output_width, CV_8UC(info_.output_components));
@@ -56,11 +86,28 @@ class Decoder {
     for (int y = 0; y < picture_.rows; ++y) rows_[y] = picture_.ptr(y);
     while (info_.output_scanline < info_.output_height)
       jpeg_read_scanlines(&info_, &rows_[info_.output_scanline], info_.output_height - info_.output_scanline);
-    jpeg_finish_decompress(&info_);
-    return upright(picture_.channels() == 4 ? from_cmyk(picture_) : picture_, turn);
   }
 
- private:
+  // libjpeg writes whole blocks, a band of 16 rows at a time.
+  void read_planes() {
+    constexpr int kBand = 2 * DCTSIZE;
+    info_.raw_data_out = TRUE;
+    jpeg_start_decompress(&info_);
+    std::array<std::array<JSAMPROW, kBand>, 3> rows{};
+    std::array<JSAMPARRAY, 3> bands{rows[0].data(), rows[1].data(), rows[2].data()};
+    const auto band_rows = [](int component) { return component == 0 ? kBand : DCTSIZE; };
+    for (int component = 0; component < 3; ++component)
+      planes_[component].create(
+          info_.total_iMCU_rows * band_rows(component),
+          info_.comp_info[component].width_in_blocks * DCTSIZE + JpegPlanes::kSpareBytes, CV_8U);
+    for (int band = 0; info_.output_scanline < info_.output_height; ++band) {
+      for (int component = 0; component < 3; ++component)
+        for (int y = 0; y < band_rows(component); ++y)
+          rows[component][y] = planes_[component].ptr(band * band_rows(component) + y);
+      jpeg_read_raw_data(&info_, bands.data(), kBand);
+    }
+  }
+
   static Decoder& of(j_common_ptr common) { return *static_cast<Decoder*>(common->client_data); }
   static void fail(j_common_ptr common) { std::longjmp(of(common).on_failure_, 1); }
 
@@ -109,13 +156,25 @@ class Decoder {
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
   std::jmp_buf on_failure_{};
+  Orientation turn_;
   cv::Mat picture_;
+  std::array<cv::Mat, 3> planes_;  // in its place
   std::vector<JSAMPROW> rows_;
 };
 
 }  // namespace
 
-cv::Mat decode_jpeg(Bytes content) { return Decoder().decode(content); }
+cv::Mat decode_jpeg(Bytes content) {
+  Decoder decoder;
+  decoder.decode(content, false);
+  return decoder.picture();
+}
+
+Frame decode_jpeg_frame(Bytes content) {
+  Decoder decoder;
+  decoder.decode(content, true);
+  return decoder.frame();
+}
 
 std::string encode_jpeg(const cv::Mat& bgr, int quality) {
   const std::unique_ptr<void, decltype(&tjDestroy)> encoder(tjInitCompress(), tjDestroy);
