@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "learning/label_names.hpp"
+
 namespace oreflow::core {
 namespace {
 
@@ -59,10 +61,13 @@ std::string why_no_match(const std::vector<Sample>& samples, const TimeColumns& 
     return "it has times, but the frames have none: put a date and time in their names, or give the source "
            "an fps";
   const bool wall_clock = found.first->kind == Kind::time;
+  std::vector<double> times_s = found.first->numbers;
+  std::erase_if(times_s, [](double time_s) { return std::isnan(time_s); });
+  if (times_s.empty()) return fmt::format("its column {} is empty", found.first->name);
+  const auto [earliest_s, latest_s] = std::ranges::minmax(times_s);
   return fmt::format(
-      "its times run from {} to {}, and the input's from {} to {}{}",
-      time_text(found.first->numbers.front(), wall_clock), time_text(found.first->numbers.back(), wall_clock),
-      time_text(*first.time_s, first.wall_clock),
+      "its times run from {} to {}, and the input's from {} to {}{}", time_text(earliest_s, wall_clock),
+      time_text(latest_s, wall_clock), time_text(*first.time_s, first.wall_clock),
       time_text(samples.back().time_s.value_or(*first.time_s), first.wall_clock),
       wall_clock && !first.wall_clock ? ": put the date and time of its first frame in each file's name"
                                       : "");
@@ -90,6 +95,28 @@ std::vector<RowGroup> groups_by_frame(const std::vector<RowGroup>& clips, const 
   return groups;
 }
 
+// A row for each stream, shift or replicate would have the first stand for all. A stray repeat is let pass.
+void refuse_shared_times(const std::vector<RowGroup>& groups, const SheetTimes& times, const Table& table,
+                         const Matches& matches) {
+  const std::vector<double>& times_s = times.start != nullptr ? *times.start : *times.at;
+  std::size_t rows = 0;
+  std::vector<std::pair<std::size_t, std::size_t>> clashes;
+  for (const RowGroup& group : groups) {
+    std::unordered_map<double, std::size_t> first_at;
+    for (const std::size_t row : group.rows) {
+      if (std::isnan(times_s[row]) || matches.values[row].empty()) continue;
+      ++rows;
+      const std::size_t first = first_at.emplace(times_s[row], row).first->second;
+      if (matches.values[first] != matches.values[row]) clashes.emplace_back(row, first);
+    }
+  }
+  if (3 * clashes.size() > rows)
+    throw std::runtime_error(fmt::format(
+        "{}:{}: line {} gives the same time another {}, as do many: keep one row for each time, with its "
+        "time of day",
+        matches.origin, table.lines[clashes[0].first], table.lines[clashes[0].second], matches.target));
+}
+
 TableReader::Options keeping_texts(TableReader::Options reading) {
   reading.keep_texts = true;
   return reading;
@@ -105,7 +132,7 @@ LabelSheet::LabelSheet(TableReader& reader, const LabelOptions& options, const s
 LabelSheet::LabelSheet(Table table, TableReader& reader, LabelOptions options,
                        const std::string& preferred_target, Log log)
     : options_(std::move(options)), log_(std::move(log)), table_(std::move(table)) {
-  for (const std::string& note : table_.notes) log_(LogLevel::info, note);
+  for (const std::string& note : table_.notes) log_(LogLevel::warning, options_.table + ": " + note);
   if (table_.lines.empty()) throw std::runtime_error(options_.table + " has no rows");
   std::vector<std::string> names;
   std::vector<std::string> values;
@@ -158,10 +185,12 @@ std::vector<RowGroup> LabelSheet::groups_by_name(const std::vector<Sample>& samp
   // Of two columns that name things (a folder and a clip, say), the finer tells more.
   std::vector<RowGroup> finest;
   std::exception_ptr ambiguity;
+  std::optional<Places> places;
   for (const TableColumn& names : table_.columns) {
     if (&names == target_ || (names.kind != Kind::text && !kNameColumns.contains(names.name))) continue;
+    if (!places) places.emplace(samples);
     try {
-      std::vector<RowGroup> groups = group_by_name(samples, table_, names, options_.table);
+      std::vector<RowGroup> groups = places->group_by_name(table_, names, options_.table);
       if (groups.size() > finest.size()) finest = std::move(groups);
     } catch (const std::runtime_error&) {
       if (!ambiguity) ambiguity = std::current_exception();
@@ -202,23 +231,26 @@ Matches LabelSheet::match(const std::vector<Sample>& samples, Task task) const {
   if (!names_suffice && !clock_decides && frames != nullptr && frames->kind == Kind::number) {
     for (const RowGroup& group : groups_by_frame(groups, frames->numbers)) match_whole(group, matches);
   } else if (!names_suffice && timed.first != nullptr && (!named || on_clock)) {
+    refuse_shared_times(groups, timed.times, table_, matches);
     for (const RowGroup& group : groups) match_by_time(samples, group, timed.times, options_, task, matches);
   } else if (named) {
     for (const RowGroup& group : groups) match_whole(group, matches);
   }
 
-  std::set<std::size_t> used(matches.entry_of.begin(), matches.entry_of.end());
-  used.erase(Matches::kNone);
-  if (used.empty())
+  std::vector<bool> is_used(table_.lines.size());
+  for (const std::size_t row : matches.entry_of)
+    if (row != Matches::kNone) is_used[row] = true;
+  const auto used = std::count(is_used.begin(), is_used.end(), true);
+  if (used == 0)
     throw std::runtime_error(
         fmt::format("the labels in {} match no frames: {}", options_.table, why_no_match(samples, timed)));
-  log_(LogLevel::info,
-       fmt::format("{} of the {} rows of {} label {} of {} samples", used.size(), table_.lines.size(),
-                   options_.table, samples.size() - std::ranges::count(matches.entry_of, Matches::kNone),
-                   samples.size()));
+  log_(
+      LogLevel::info,
+      fmt::format("{} of the {} rows of {} label {} of {} samples", used, table_.lines.size(), options_.table,
+                  samples.size() - std::ranges::count(matches.entry_of, Matches::kNone), samples.size()));
   std::vector<std::size_t> idle_lines;
   for (std::size_t row = 0; row < table_.lines.size() && idle_lines.size() < kIdleLinesNamed; ++row)
-    if (!used.contains(row)) idle_lines.push_back(table_.lines[row]);
+    if (!is_used[row]) idle_lines.push_back(table_.lines[row]);
   if (!idle_lines.empty())
     log_(LogLevel::info, fmt::format("the first lines of {} that label nothing: {}", options_.table,
                                      fmt::join(idle_lines, ", ")));

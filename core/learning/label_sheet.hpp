@@ -10,11 +10,6 @@ struct RowGroup {
   std::vector<std::size_t> rows;
 };
 
-// By the file, clip or folder that a column names. Empty where it names none. Throws for a name that
-// fits two places, unless another cell of its row names the folder of one.
-std::vector<RowGroup> group_by_name(const std::vector<Sample>& samples, const Table& table,
-                                    const TableColumn& names, const std::string& path);
-
 struct SheetTimes {
   const std::vector<double>* at = nullptr;  // when a composite ends, or a state begins
   const std::vector<double>* start = nullptr;

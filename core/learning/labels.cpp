@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <filesystem>
 
 namespace oreflow::core {
@@ -26,7 +28,11 @@ std::string class_name(const Cell& cell) {
   return cell.text() != nullptr ? *cell.text() : fmt::format("{}", cell.number().value_or(0));
 }
 
-std::vector<double> as_numbers(const Matches& matches, const std::set<std::size_t>& used) {
+std::string class_key(const std::string& name) {
+  return lower_case(name.ends_with('.') ? name.substr(0, name.size() - 1) : name);
+}
+
+std::vector<double> as_numbers(const Matches& matches, const std::vector<std::size_t>& used) {
   std::vector<double> numbers(matches.values.size(), NAN);
   for (const std::size_t entry : used) {
     const auto number = number_in(matches.values[entry]);
@@ -40,28 +46,36 @@ std::vector<double> as_numbers(const Matches& matches, const std::set<std::size_
   return numbers;
 }
 
-// "High" and "high" are one class, spelt as it first appears.
-std::vector<double> as_classes(const Matches& matches, const std::set<std::size_t>& used,
+// "High", "high" and "high." are one class, spelt as it first appears.
+std::vector<double> as_classes(const Matches& matches, const std::vector<std::size_t>& used,
                                std::vector<std::string>& classes) {
-  std::map<std::string, std::string> spellings;
+  struct Class {
+    std::string spelling;
+    std::vector<std::size_t> entries;
+  };
+  std::map<std::string, Class> by_key;
+  std::map<std::string, Class*> by_spelling;
   for (const std::size_t entry : used) {
     const std::string name = class_name(matches.values[entry]);
-    spellings.emplace(lower_case(name), name);
-    if (spellings.size() > kMaxClasses)
+    Class*& found = by_spelling[name];
+    if (found == nullptr) found = &by_key.emplace(class_key(name), Class{name}).first->second;
+    found->entries.push_back(entry);
+    if (by_key.size() > kMaxClasses)
       throw std::runtime_error(fmt::format(
           "'{}' of {} has more than {} values, too many for classes: use a regressor, or another --target",
           matches.target, matches.origin, kMaxClasses));
   }
-  for (const auto& spelling : spellings) classes.push_back(spelling.second);
   std::vector<double> positions(matches.values.size(), NAN);
-  for (const std::size_t entry : used)
-    positions[entry] = static_cast<double>(
-        std::distance(spellings.begin(), spellings.find(lower_case(class_name(matches.values[entry])))));
+  for (const auto& [key, found] : by_key) {
+    for (const std::size_t entry : found.entries) positions[entry] = static_cast<double>(classes.size());
+    classes.push_back(found.spelling);
+  }
   return positions;
 }
 
 std::vector<double> by_sample(const std::vector<double>& by_entry, const Matches& matches) {
   std::vector<double> values;
+  values.reserve(matches.entry_of.size());
   for (const std::size_t entry : matches.entry_of)
     values.push_back(entry == Matches::kNone ? NAN : by_entry[entry]);
   return values;
@@ -69,8 +83,12 @@ std::vector<double> by_sample(const std::vector<double>& by_entry, const Matches
 
 }  // namespace
 
-std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+// Of any script, as classes and files are named in the plant's language.
+std::string lower_case(std::string text) try {
+  namespace conv = boost::locale::conv;
+  static const std::locale kUnicode("C.UTF-8");
+  return conv::utf_to_utf<char>(boost::to_lower_copy(conv::utf_to_utf<wchar_t>(text, conv::stop), kUnicode));
+} catch (const boost::locale::conv::conversion_error&) {
   return text;
 }
 
@@ -81,7 +99,7 @@ double median(std::vector<double> values) {
 }
 
 double Labels::position_of(const std::string& name) const {
-  return static_cast<double>(std::ranges::find(classes, lower_case(name), lower_case) - classes.begin());
+  return static_cast<double>(std::ranges::find(classes, class_key(name), class_key) - classes.begin());
 }
 
 Matches match_folders(const std::vector<Sample>& samples, const std::string& target, const std::string& input,
@@ -90,8 +108,9 @@ Matches match_folders(const std::vector<Sample>& samples, const std::string& tar
   std::map<std::string, std::size_t> entries;
   for (const Sample& sample : samples) {
     const std::string folder = sample.source.substr(0, sample.source.find('/'));
-    const bool unlabelled =
-        folder == sample.source || lower_case(folder) == "unlabelled" || lower_case(folder) == "unlabeled";
+    const bool unlabelled = folder == sample.source ||
+                            (!entries.contains(folder) &&
+                             (lower_case(folder) == "unlabelled" || lower_case(folder) == "unlabeled"));
     if (!unlabelled && entries.emplace(folder, matches.values.size()).second)
       matches.values.emplace_back(folder);
     matches.entry_of.push_back(unlabelled ? Matches::kNone : entries[folder]);
@@ -120,6 +139,7 @@ Matches match_record(const Track& track, const std::string& target, const std::s
   };
   const auto cells = [&](std::size_t column) {
     std::vector<Cell> values;
+    values.reserve(track.readings.size());
     for (const Reading& reading : track.readings)
       values.push_back(reading.record ? (*reading.record)[column] : Cell());
     return values;
@@ -166,7 +186,7 @@ Task likely_task(const Matches& matches, Task rather) {
   std::set<double> numbers;
   for (const Cell& cell : matches.values) {
     if (cell.text() != nullptr) return Task::classification;
-    if (cell.number()) numbers.insert(*cell.number());
+    if (cell.number() && numbers.size() <= kMostClassesGuessed) numbers.insert(*cell.number());
   }
   const bool whole = std::ranges::all_of(numbers, [](double number) { return number == std::round(number); });
   const bool few = numbers.size() <= kMostClassesGuessed && 2 * numbers.size() <= matches.values.size();
@@ -174,9 +194,12 @@ Task likely_task(const Matches& matches, Task rather) {
 }
 
 Labels make_labels(const Matches& matches, Task task) {
-  std::set<std::size_t> used;
+  std::vector<bool> is_used(matches.values.size());
   for (const std::size_t entry : matches.entry_of)
-    if (entry != Matches::kNone && !matches.values[entry].empty()) used.insert(used.end(), entry);
+    if (entry != Matches::kNone) is_used[entry] = !matches.values[entry].empty();
+  std::vector<std::size_t> used;
+  for (std::size_t entry = 0; entry < is_used.size(); ++entry)
+    if (is_used[entry]) used.push_back(entry);
   if (used.empty())
     throw std::runtime_error(
         fmt::format("'{}' of {} is empty for every sample", matches.target, matches.origin));
