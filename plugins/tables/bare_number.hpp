@@ -16,34 +16,37 @@ inline bool read_all(std::string_view text, double& value, char mark = '.') {
   return error == std::errc() && end == text.end();
 }
 
-// Whether the number's one mark might part thousands instead.
-inline bool could_be_thousands(std::string_view text, char mark) {
-  constexpr std::size_t kGroup = 3;
-  if (text.front() == '-') text.remove_prefix(1);
-  return text.size() > kGroup + 1 && text.size() <= 2 * kGroup + 1 &&
-         text[text.size() - kGroup - 1] == mark && text.front() != '0' &&
-         std::all_of(text.end() - kGroup, text.end(), is_digit);
-}
-
 // The part of parse_number that nearly every cell needs: digits, one mark and an exponent. It is inline and
 // returns no struct, whose copying would take longer than the parsing.
 inline bool parse_bare_number(std::string_view text, double& value, Number::Mark& mark) {
   using Mark = Number::Mark;
+  constexpr std::ptrdiff_t kGroup = 3;
+  constexpr std::ptrdiff_t kExactDigits = 15;
   if (text.empty() || text[0] > '9') return false;
-  if (read_all(text, value)) {
-    const bool may_be_whole =
-        !(std::abs(value) < 0x1p53) || value == static_cast<double>(static_cast<long>(value));
-    if (may_be_whole && std::ranges::find(text, '.') == text.end())
-      mark = Mark::none;
-    else
-      mark = could_be_thousands(text, '.') ? Mark::open_point : Mark::point;
-  } else if (read_all(text, value, ',')) {
-    mark = could_be_thousands(text, ',') ? Mark::open_comma : Mark::comma;
-    if (mark == Mark::open_comma) value = std::round(value * 1000);
-  } else {
-    return false;
+  const char* const first = text.begin() + (text[0] == '-' ? 1 : 0);
+  const char* next = first;
+  std::uint64_t whole = 0;
+  for (; next != text.end() && is_digit(*next); ++next) whole = whole * 10 + (*next - '0');
+  mark = Mark::none;
+  if (next == text.end() && next != first && next - first <= kExactDigits) {
+    const auto size = static_cast<double>(static_cast<std::int64_t>(whole));
+    value = text[0] == '-' ? -size : size;
+    return true;
   }
-  return std::isfinite(value);
+  const char letter = next == text.end() ? '\0' : *next;
+  if (!read_all(text, value, letter == ',' ? ',' : '.')) return false;
+  if (!std::isfinite(value)) return false;
+  if (letter != '.' && letter != ',') return true;
+  // Whether the mark might part thousands instead.
+  const bool is_open = text.end() - next == kGroup + 1 && next != first && next - first <= kGroup &&
+                       *first != '0' && std::all_of(next + 1, text.end(), is_digit);
+  if (letter == '.') {
+    mark = is_open ? Mark::open_point : Mark::point;
+  } else {
+    mark = is_open ? Mark::open_comma : Mark::comma;
+    if (is_open) value = std::round(value * 1000);
+  }
+  return true;
 }
 
 }  // namespace oreflow::tables

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <memory>
+#include <span>
 
 #include "bare_number.hpp"
 
@@ -36,43 +37,50 @@ std::size_t ColumnScan::numbers_found() const {
   return count;
 }
 
-// Of the last row.
-void ColumnScan::add_doubt(Doubt doubt) {
-  if (doubts.size() + 1 < numbers.size()) doubts.resize(numbers.size() - 1);
-  doubts.push_back(doubt);
+void ColumnScan::add_doubt(std::size_t row, Doubt doubt) {
+  if (doubts.size() < numbers.size()) doubts.resize(numbers.size());
+  doubts[row] = doubt;
 }
 
-void ColumnScan::add_number(double value, Mark mark, std::size_t line, std::string_view cell) {
-  numbers.push_back(value);
+void ColumnScan::add_mark(std::size_t row, Mark mark, std::size_t line, std::string_view cell) {
   marks[static_cast<int>(mark)].add(line, cell);
-  if (mark >= Mark::open_point) add_doubt(mark == Mark::open_point ? Doubt::open_point : Doubt::open_comma);
+  if (mark >= Mark::open_point)
+    add_doubt(row, mark == Mark::open_point ? Doubt::open_point : Doubt::open_comma);
 }
 
-[[gnu::noinline]] void ColumnScan::add_other(std::size_t line, std::string_view cell) {
+[[gnu::noinline]] void ColumnScan::add_other(std::size_t row, std::size_t line, std::string_view cell) {
+  numbers[row] = NAN;
   if (const std::optional<Number> number = parse_decorated_number(cell)) {
     ++decorated_numbers;
-    add_number(number->value, number->mark, line, cell);
+    numbers[row] = number->value;
+    add_mark(row, number->mark, line, cell);
     if (number->limit != Number::Limit::none)
       (number->limit == Number::Limit::below ? below : above).add(line, cell);
-    return;
+  } else if (!is_missing_number(cell)) {
+    words.add(line, cell);
+    add_doubt(row, Doubt::word);
   }
-  numbers.push_back(NAN);
-  if (is_missing_number(cell)) return;
-  words.add(line, cell);
-  add_doubt(Doubt::word);
 }
 
 [[gnu::flatten]] void ColumnScan::add(const Grid& batch, std::size_t column, std::size_t expected_rows) {
-  if (const std::size_t needed = numbers.size() + batch.rows.size(); needed > numbers.capacity())
-    reserve_in_huge_pages(numbers, std::max({needed, expected_rows, numbers.size() * 5 / 4}));
-  for (const Grid::Row& row : batch.rows) {
-    const std::string_view cell = batch.cell(row, column);
-    double value = 0;
+  constexpr std::size_t kRowsAhead = 8;
+  const std::size_t first = numbers.size();
+  const std::span rows(batch.rows);
+  if (first + rows.size() > numbers.capacity())
+    reserve_in_huge_pages(numbers, std::max({first + rows.size(), expected_rows, first * 5 / 4}));
+  numbers.resize(first + rows.size());
+  double* const values = numbers.data() + first;
+  const bool is_sheet = !batch.is_number.empty();
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    // Going down a column, each cell is in another line of the cache.
+    if (i + kRowsAhead < rows.size()) __builtin_prefetch(batch.cell(rows[i + kRowsAhead], column).data());
+    const std::string_view cell = batch.cell(rows[i], column);
     Mark mark = Mark::none;
-    if (parse_bare_number(cell, value, mark))
-      add_number(value, batch.holds_number(row, column) ? Mark::none : mark, row.line, cell);
+    if (parse_bare_number(cell, values[i], mark))
+      add_mark(first + i, is_sheet && batch.holds_number(rows[i], column) ? Mark::none : mark, rows[i].line,
+               cell);
     else
-      add_other(row.line, cell);
+      add_other(first + i, rows[i].line, cell);
   }
   if (!keeps_texts && numbers_found() > kRowsSurveyed / 2 && is_mostly_bare()) texts.reset();
   if (texts)

@@ -39,7 +39,7 @@ struct ColumnScan {
   bool is_mostly_bare() const { return numbers_found() > 2 * decorated_numbers + words.count; }
 
   std::vector<double> numbers;  // by row; where the mark is open, as if it were the point
-  std::vector<Doubt> doubts;    // by row, up to the last that has one
+  std::vector<Doubt> doubts;    // by row, at least up to the last that has one
   std::optional<Texts> texts = Texts();
   bool keeps_texts;
   std::size_t decorated_numbers = 0;
@@ -49,9 +49,9 @@ struct ColumnScan {
   Sightings words;
 
  private:
-  void add_doubt(Doubt doubt);
-  void add_number(double value, Number::Mark mark, std::size_t line, std::string_view cell);
-  void add_other(std::size_t line, std::string_view cell);
+  void add_doubt(std::size_t row, Doubt doubt);
+  void add_mark(std::size_t row, Number::Mark mark, std::size_t line, std::string_view cell);
+  void add_other(std::size_t row, std::size_t line, std::string_view cell);
 };
 
 }  // namespace oreflow::tables

@@ -145,9 +145,13 @@ struct TableSource : Source<std::size_t> {
     Record record;
     if (!measured_.empty()) record.set(measured_.size() - 1, {});  // so that it grows once
     for (std::size_t position = 0; position < measured_.size(); ++position) {
+      if (const double* numbers = clean_numbers_[position]) {
+        record.set(position, numbers[row]);
+        continue;
+      }
       const TableColumn& column = *measured_[position];
       record.set(position, cell_at(column, row));
-      if (!column.unreadable.empty() && std::ranges::binary_search(column.unreadable, row))
+      if (std::ranges::binary_search(column.unreadable, row))
         context.flag(Quality::uncertain, column.name + " is not a number");
     }
     return record;
@@ -184,6 +188,8 @@ struct TableSource : Source<std::size_t> {
     }
     setup.add_column({name, column.header, kind_of(column)});
     measured_.push_back(&column);
+    const bool is_clean = kind_of(column) == ColumnKind::number && column.unreadable.empty();
+    clean_numbers_.push_back(is_clean ? column.numbers.data() : nullptr);
     const std::size_t most = common_texts_.size() + kCommonTextsPerColumn;
     for (auto text = column.texts.begin(); text != column.texts.end() && common_texts_.size() < most; ++text)
       if (!text->empty()) common_texts_.try_emplace(*text, *text);
@@ -206,6 +212,7 @@ struct TableSource : Source<std::size_t> {
   TimeZone zone_;
   std::shared_ptr<const Samples> samples_;
   std::vector<const TableColumn*> measured_;
+  std::vector<const double*> clean_numbers_;                 // of each, where that is all there is to it
   std::unordered_map<std::string_view, Cell> common_texts_;  // the records of a class share its name
   std::vector<std::string> renamings_;
   std::size_t next_row_ = 0;

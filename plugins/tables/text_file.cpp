@@ -15,6 +15,10 @@ namespace {
 constexpr std::size_t kLongestLine = 16 << 20;
 constexpr const char* kExcelsEncoding = "windows-1252";
 
+void check(bool was_read) {
+  if (!was_read) throw std::runtime_error("it changed or failed while it was being read");
+}
+
 std::string decoded(std::string_view bytes, const std::string& encoding) try {
   return boost::locale::conv::to_utf<char>(bytes.begin(), bytes.end(), encoding, boost::locale::conv::stop);
 } catch (const boost::locale::conv::conversion_error&) {
@@ -48,18 +52,19 @@ TextFile::TextFile(const std::string& path, const std::string& encoding, std::ve
 void TextFile::append_bytes(std::size_t count, std::string& text) {
   count = std::min(count, size_ - position_);
   text.resize(text.size() + count);
-  if (!stream_->read(text.data() + text.size() - count, static_cast<std::streamsize>(count)))
-    throw std::runtime_error("it changed or failed while it was being read");
+  check(!stream_->read(text.data() + text.size() - count, static_cast<std::streamsize>(count)).fail());
   position_ += count;
 }
 
 void TextFile::append_lines(std::size_t bytes, std::string& text) {
   const std::size_t start = text.size();
   append_bytes(bytes, text);
-  for (std::size_t more = 0;
-       !at_end() && text.back() != '\n' && (text.back() != '\r' || stream_->peek() == '\n'); ++more) {
-    if (more > kLongestLine) throw std::runtime_error("a line may have 16 MiB at most");
-    append_bytes(1, text);
+  const std::size_t longest = text.size() + kLongestLine;
+  for (std::streambuf& rest = *stream_->rdbuf();
+       !at_end() && text.back() != '\n' && (text.back() != '\r' || rest.sgetc() == '\n'); ++position_) {
+    if (text.size() > longest) throw std::runtime_error("a line may have 16 MiB at most");
+    check(rest.sgetc() != EOF);
+    text += static_cast<char>(rest.sbumpc());
   }
   const std::string_view added = std::string_view(text).substr(start);
   if (is_utf8(added)) return;

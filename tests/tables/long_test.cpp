@@ -58,6 +58,28 @@ TEST_F(Reading, CellsAreThoseThatLibcsvFinds) {
       ASSERT_EQ(table.columns[column].texts[row], expected[3 * row + 3 + column]);
 }
 
+TEST_F(Reading, NumbersAreThoseThatStrtodFinds) {
+  std::mt19937 random(9);
+  const auto digits = [&](int most) {
+    return rows(1 + random() % most, [&](int) { return static_cast<char>('0' + random() % 10); });
+  };
+  Strings cells{
+      "9007199254740993", "900719.9254740993", "1.9999999999999999999", "99999999.99999999999", "1.", "-0"};
+  while (cells.size() < 50'000)
+    cells.push_back(fmt::format("{}{}{}{}", random() % 2 == 0 ? "-" : "", digits(10),
+                                random() % 4 == 0 ? "" : "." + digits(20),
+                                random() % 16 == 0 ? "e-" + digits(1) : ""));
+  for (const char mark : {'.', ','}) {
+    std::string content =
+        "id;value\n" + rows(cells.size(), [&](int row) { return "a;" + cells[row] + "\n"; });
+    std::ranges::replace(content, '.', mark);
+    const Table table = read(content + "a;1.2x\na;1:2\na;1.2.3\na;0.12345678é\na;1\na;1\na;1\n");
+    for (std::size_t row = 0; row < cells.size(); ++row)
+      ASSERT_EQ(table.columns[1].numbers[row], std::strtod(cells[row].c_str(), nullptr)) << cells[row];
+    EXPECT_EQ(table.columns[1].unreadable.size(), 4);
+  }
+}
+
 TEST_F(Reading, TheLastRowsSettleTheFirst) {
   // The decimal mark, the encoding, and that a column of numbers is one of names.
   const Table table = read("id;ash;state\n" +

@@ -1,6 +1,8 @@
 #include <minizip/zip.h>
 #include <xlsxwriter.h>
 
+#include <random>
+
 #include "output/workbook_writer.hpp"
 #include "tables/reading.hpp"
 
@@ -117,13 +119,16 @@ TEST_F(Reading, OversizedWorkbooksAreRefused) {
 
 // Sizes are taken from the zip file's directory, whose entry for the last member is changed here.
 TEST_F(Reading, DeclaredSizesAreCheckedBeforeUnpackingAndAfter) {
+  std::string padding(3 << 20, ' ');  // that hardly packs, so that the ratio allows much
+  std::ranges::generate(padding, [random = std::mt19937(1)]() mutable { return 'a' + random() % 26; });
   const auto refusal_with_size = [&](std::uint32_t size) {
-    write_workbook(file, "<row><c><v>1</v></c></row>", "<si><t>ash</t></si>");
+    write_workbook(file, "<row><c><v>1</v></c></row>", "<si><t>ash</t></si>" + padding);
     std::string bytes = read_file(file);
     bytes.replace(bytes.rfind("PK\1\2") + 24, sizeof size, reinterpret_cast<const char*>(&size), sizeof size);
     return refusal(bytes);
   };
   EXPECT_THAT(refusal_with_size(4'000'000'000), HasSubstr("512 MiB"));
+  EXPECT_THAT(refusal_with_size(130 << 20), HasSubstr("strings.xml may unpack to 128 MiB"));
   EXPECT_THAT(refusal_with_size(10), HasSubstr("damaged"));
 }
 
