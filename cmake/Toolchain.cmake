@@ -29,3 +29,11 @@ if(OREFLOW_SANITIZE)
   add_compile_options(-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+# Set by scripts/fuzz, which compiles with clang.
+if(OREFLOW_FUZZ)
+  set(CMAKE_CXX_FLAGS_RELEASE "")
+  add_compile_options(-O1 -gline-tables-only -ffunction-sections -D_GLIBCXX_ASSERTIONS
+    -fsanitize=address,undefined,float-cast-overflow,fuzzer-no-link -fno-sanitize=function,vptr -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
