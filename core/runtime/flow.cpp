@@ -3,6 +3,8 @@
 #include <tbb/concurrent_queue.h>
 #include <tbb/flow_graph.h>
 
+#include <algorithm>
+
 namespace oreflow::core {
 namespace {
 
@@ -18,27 +20,37 @@ struct Handover {
   std::size_t output = 0;
 };
 
+// Of a node that waits on a network or device.
+struct OwnThread {
+  explicit OwnThread(flow::graph& graph)
+      : node(graph, flow::unlimited,
+             [this](Slot* slot, OffWorker::gateway_type& /*gateway*/) { work.push(slot); }) {}
+
+  tbb::concurrent_bounded_queue<Slot*> work;  // null ends the thread
+  OffWorker node;
+  std::jthread thread;
+};
+
+// TBB's nodes are large and lie apart, so that the stages of a long graph stay in cache.
 struct Stage {
   std::set<std::size_t> inputs;
   int handovers_in = 0;
-  std::vector<Handover> handovers_out;
   bool blocks = false;
-  std::optional<std::size_t> straight_on;  // the reader that runs in the same task
-  bool has_edges = false;                  // to other readers
+  bool has_edges = false;                  // to other readers than:
+  std::optional<std::size_t> straight_on;  // the one that runs in the same task
+  std::vector<Handover> handovers_out;
 
-  std::optional<Gate> gate;
-  std::optional<Worker> worker;
-  std::optional<OffWorker> off_worker;
-  tbb::concurrent_bounded_queue<Slot*> blocked_work;  // null ends the thread
-  std::jthread thread;
+  std::unique_ptr<Gate> gate;
+  std::unique_ptr<Worker> worker;
+  std::unique_ptr<OwnThread> own;
 
   // The source has admission as its one input.
   int waits_for() const { return std::max(static_cast<int>(inputs.size()), 1) + handovers_in; }
-  flow::receiver<Slot*>& body() {
-    return worker ? static_cast<flow::receiver<Slot*>&>(*worker) : *off_worker;
+  flow::receiver<Slot*>& body() const {
+    return worker ? static_cast<flow::receiver<Slot*>&>(*worker) : own->node;
   }
-  flow::receiver<Slot*>& entry() { return gate ? *gate : body(); }
-  auto& exit() { return worker ? flow::output_port<0>(*worker) : flow::output_port<0>(*off_worker); }
+  flow::receiver<Slot*>& entry() const { return gate ? *gate : body(); }
+  auto& exit() const { return worker ? flow::output_port<0>(*worker) : flow::output_port<0>(own->node); }
 
   // Counts one in. True if it was the last.
   bool completes(Step& step) const {
@@ -114,16 +126,13 @@ struct Flow::Parts {
   }
 
   void add_own_thread(std::size_t position) {
-    Stage& stage = stages[position];
-    stage.off_worker.emplace(
-        graph, flow::unlimited,
-        [&stage](Slot* slot, OffWorker::gateway_type& /*gateway*/) { stage.blocked_work.push(slot); });
-    stage.thread = std::jthread([this, &stage, position] {
+    OwnThread& own = *(stages[position].own = std::make_unique<OwnThread>(graph));
+    own.thread = std::jthread([this, &own, position] {
       Slot* slot = nullptr;
-      for (stage.blocked_work.pop(slot); slot != nullptr; stage.blocked_work.pop(slot)) {
+      for (own.work.pop(slot); slot != nullptr; own.work.pop(slot)) {
         step(*slot, position, Clock::now());
         hand_over(*slot, position);
-        stage.off_worker->gateway().try_put(slot);
+        own.node.gateway().try_put(slot);
       }
     });
   }
@@ -133,15 +142,15 @@ struct Flow::Parts {
     if (stage.blocks)
       add_own_thread(position);
     else
-      stage.worker.emplace(
+      stage.worker = std::make_unique<Worker>(
           graph, flow::unlimited,
           [this, position](Slot* slot, Worker::output_ports_type& /*ports*/) { run_from(*slot, position); });
 
     if (stage.waits_for() > 1) {
-      stage.gate.emplace(graph, flow::unlimited,
-                         [&stage, position](Slot* slot, Gate::output_ports_type& ports) noexcept {
-                           if (stage.completes(slot->steps[position])) std::get<0>(ports).try_put(slot);
-                         });
+      stage.gate = std::make_unique<Gate>(
+          graph, flow::unlimited, [&stage, position](Slot* slot, Gate::output_ports_type& ports) noexcept {
+            if (stage.completes(slot->steps[position])) std::get<0>(ports).try_put(slot);
+          });
       flow::make_edge(flow::output_port<0>(*stage.gate), stage.body());
     }
     for (const std::size_t input : stage.inputs) {
@@ -175,16 +184,17 @@ Flow::Flow(const Graph& graph, Scheduler& scheduler, Stepper step)
       if (i == nodes) continue;
       slot.steps[i].outputs.resize(graph.nodes[i].outputs.size());
       slot.steps[i].arguments.resize(graph.nodes[i].edges.size());
-      slot.steps[i].fed_back.resize(graph.nodes[i].edges.size());
+      if (std::ranges::count(graph.nodes[i].type->inputs, InputInfo::Kind::feedback, &InputInfo::kind) > 0)
+        slot.steps[i].fed_back.resize(graph.nodes[i].edges.size());
     }
   }
 }
 
 Flow::~Flow() {
   for (Stage& stage : parts_->stages) {
-    if (!stage.thread.joinable()) continue;
-    stage.blocked_work.push(nullptr);
-    stage.thread.join();
+    if (!stage.own) continue;
+    stage.own->work.push(nullptr);
+    stage.own->thread.join();
   }
   parts_->graph.wait_for_all();
 }

@@ -7,8 +7,8 @@
 namespace oreflow::core {
 namespace {
 
-// TBB makes at most 256 workers. Spare ones are started only when needed.
-constexpr int kArenaSlots = 256;
+// They are started only when needed, but an idle TBB worker spins for longer the more slots its arena has.
+constexpr int kSpareWorkers = 64;
 constexpr int kWatchesPerStuckTime = 20;
 
 }  // namespace
@@ -28,16 +28,19 @@ struct Scheduler::Queue {
 };
 
 struct Scheduler::Workers {
+  // TBB counts the main thread, which takes no tasks here.
+  explicit Workers(int threads) : slots(threads + kSpareWorkers + 1), arena(slots) {}
+
+  const int slots;
   std::unique_ptr<tbb::global_control> limit;
   int count = 0;
-  tbb::task_arena arena{kArenaSlots};
+  tbb::task_arena arena;
   tbb::task_group admissions;
 
   void resize(int workers) {
     if (std::exchange(count, workers) == workers) return;
-    // TBB counts the main thread, which takes no tasks here.
     limit = std::make_unique<tbb::global_control>(tbb::global_control::max_allowed_parallelism,
-                                                  std::min(workers + 1, kArenaSlots));
+                                                  std::min(workers + 1, slots));
   }
 };
 
@@ -45,10 +48,10 @@ Scheduler::Scheduler(int threads, Clock::duration stuck_after)
     : threads_(threads),
       permits_per_line_(2 * threads + 2),
       stuck_after_(stuck_after),
-      workers_(std::make_unique<Workers>()) {
+      workers_(std::make_unique<Workers>(threads)) {
   {
     // TBB warns where an arena is larger than the limit of the moment.
-    const tbb::global_control roomy(tbb::global_control::max_allowed_parallelism, kArenaSlots);
+    const tbb::global_control roomy(tbb::global_control::max_allowed_parallelism, workers_->slots);
     workers_->arena.initialize();
     workers_->resize(threads);
   }
