@@ -83,7 +83,10 @@ Case read_case(const Setting& root, const Setting& name, const Setting& entry, c
   Roster roster = read_roster(request);
   if (roster.of_plant_file) throw SettingError(name.where, "a test takes one line's graph, not a plant file");
   errors = std::move(roster.errors);
+  const Setting* graph_key = entry.find("graph") != nullptr ? entry.find("graph") : root.find("graph");
   for (Draft& draft : roster.lines) {
+    for (SettingError& error : draft.errors)
+      if (error.where.line == 0 && error.where.file == draft.spec.graph) error.where = graph_key->where;
     leave_out_sinks(draft.document, environment.registry);
     test.plant.lines.push_back(LineChecker(environment, true).check(draft, errors).graph);
   }

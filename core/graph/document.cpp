@@ -104,7 +104,7 @@ class Loader {
       collecting(errors_, [&] { require_format(root, top); });
     else
       require_format(root, top);
-    if (const Setting* name = root.find("name"); name != nullptr && open_.empty())
+    if (const Setting* name = root.find("name"); name != nullptr && name->kind != Kind::null && open_.empty())
       read(*name, document_.name);
 
     open_.push_back(path);

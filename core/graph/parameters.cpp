@@ -28,7 +28,7 @@ class Substitution {
                                                      name.text == "input" || name.text == "output"
                                                          ? "--" + name.text
                                                          : "--set " + name.text + "=VALUE"));
-      Setting value = fallback != nullptr ? *fallback : Setting{};
+      Setting value = fallback != nullptr ? *fallback : Setting{.where = name.where};
       apply(value);
       values_[name.text] = std::move(value);
     }

@@ -74,6 +74,7 @@ tests:
            {"{expect: {d32px: 1}}", "did you mean 'd32_px'"},
            {"{expect: {d32_px: {maen: 1}}}", "did you mean 'mean'"},
            {"{expect: {d32_px: [null, null]}}", "one may be null"},
+           {"{graph: moniter, expect: {samples: 1}}", "wrong.yaml:6:14: error: no file or shipped graph"},
            {"{}", "needs an 'expect:'"},
            {"{input: 'sim:froth?live', expect: {samples: 1}}", "would never end"}}) {
     write("wrong.yaml", (head + "  a: ").append(test));

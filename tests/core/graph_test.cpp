@@ -164,6 +164,14 @@ TEST_F(Check, RefusesAnOutputPathOfWindowsOrOfAShell) {
   EXPECT_THAT(check({"oreflow: 1\ninclude: ..\\cell.yaml"}), ElementsAre(HasSubstr("write paths with /")));
 }
 
+TEST_F(Check, AnEmptyNameIsTheFilesAndAMissingParameterHasAPlace) {
+  ASSERT_THAT(check({"oreflow: 1\nname:\nnodes: {a: {type: test.count}}"}), IsEmpty());
+  EXPECT_EQ(plant_.lines[0].name, "line0");
+  EXPECT_THAT(check({"oreflow: 1\nparams: {p: {help: x}}\nnodes: {a: {type: test.count}, b: {type: "
+                     "test.pick, in: a, column: $p}}"}),
+              ::testing::Each(HasSubstr("line0.yaml:2:10: ")));
+}
+
 TEST_F(Check, SaysHowToNameSeveralInputs) {
   EXPECT_THAT(check({"\n  a: {type: test.count}\n  b:\n    type: test.map\n    in: a, a"}),
               ElementsAre(HasSubstr("in brackets: [a, a]")));

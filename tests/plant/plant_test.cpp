@@ -118,6 +118,27 @@ TEST_F(Plant, ReloadsOnlyWhatChanged) {
   EXPECT_EQ(run_->stop(), 0) << run_->output();
 }
 
+TEST_F(Plant, AReloadNoticesAShadowThatWasTrainedAgainInPlace) {
+  write("ash.yaml", R"(oreflow: 1
+params: {input: "sim:froth?states=reagent&clips=15&frames=2&width=96&height=64&size=16"}
+nodes:
+  camera: {type: source.frames, uri: $input}
+  colour: {type: features.colour, in: camera}
+  model:  {type: regress.ridge, in: colour, alpha: 1}
+learn: {target: ash})");
+  succeed("oreflow train ash.yaml --model ash && cp -r ash other");
+  const std::string yaml =
+      "{a: {graph: ash.yaml, model: ash, shadow: other, params: {input: "
+      "'sim:froth?live&fps=5&width=96&height=64&size=16'}}}";
+  start(yaml);
+  running("a", 1);
+  reload(yaml);
+  EXPECT_THAT(run_->output(), ::testing::Not(HasSubstr("a: reloaded")));
+  succeed("oreflow train ash.yaml --model other --set model.alpha=100");
+  reload(yaml);
+  EXPECT_THAT(run_->output(), HasSubstr("a: reloaded"));
+}
+
 TEST_F(Plant, KeepsTheOldLineWhenTheNewOneIsWrong) {
   start("{typo: {}, unstartable: {}, apart: {own_process: true}, fine: {}}");
   const Json typo = running("typo", 20);
@@ -210,6 +231,31 @@ TEST_F(Plant, AlarmsAreAcknowledgedInTheCallersOwnName) {
   }
 }
 
+TEST_F(Plant, AnAlarmThatEndsWithItsLineIsNotSaidToHaveCleared) {
+  write("a.alarm", "");
+  start("{a: {}}");
+  alarmed("a", "maker/level");
+  EXPECT_EQ(run_->stop(), 0);
+  EXPECT_THAT(run_->output(), AllOf(HasSubstr("maker/level was still active when the line stopped"),
+                                    ::testing::Not(HasSubstr("has cleared"))));
+}
+
+TEST_F(Plant, PublishesWhatOnlyAnAlarmReads) {
+  write("watched.yaml", R"(oreflow: 1
+include: cell.yaml
+nodes:
+  mean: {type: filter.window, in: maker, samples: 2}
+  high: {type: alarm.limit, in: maker, column: twice, high: 99}
+  table: {in: mean}
+)");
+  start("{a: {graph: watched.yaml}}");
+  const Json columns = running("a")["columns"];
+  EXPECT_EQ(named(columns, "twice")["node"], "mean");
+  EXPECT_EQ(named(columns, "maker.twice")["value"], 2);
+  EXPECT_EQ(run_->stop(), 0);
+  EXPECT_EQ(csv_rows(succeed("oreflow export a")).at(0).at("maker.twice"), "2");
+}
+
 TEST_F(Plant, AFollowerHearsALineAgainAfterItsReload) {
   write("follower.yaml", R"(oreflow: 1
 nodes:
@@ -245,6 +291,8 @@ TEST_F(Plant, CheckNamesEveryFaultWithItsPlace) {
   refuse("oreflow check plant.yaml monitor", 2, "a plant file goes alone");
   lines("{a: {params: {input: sim:froth?live}}}");
   refuse("oreflow check plant.yaml", 2, "put quotes around a value with a '?'");
+  write("plant.yaml", "oreflow: 1\nLines: {a: {graph: monitor}}");
+  refuse("oreflow check plant.yaml", 2, "did you mean 'lines'");
   lines("{}");
   refuse("oreflow check plant.yaml", 2, "expected lines by name");
 }
