@@ -156,6 +156,13 @@ void turn_pairs_into_row(Grid& grid, std::vector<std::string>& notes) {
   notes.emplace_back("names and values take turns down one column, and are read as one row");
 }
 
+// How a laboratory's certificate begins its rows between the names and the samples.
+bool describes_assays(std::string_view first_cell) {
+  return is_one_of(
+      column_name(first_cell),
+      " unit units method scheme lod loq lor mdl detection detection_limit lower_limit upper_limit ");
+}
+
 std::vector<std::string> cells_of(const Grid& grid, const Row& row) {
   std::vector<std::string> cells(row.width);
   for (std::size_t column = 0; column < cells.size(); ++column) cells[column] = grid.cell(row, column);
@@ -186,9 +193,14 @@ Layout lay_out(Grid& grid, std::vector<std::string>& notes) {
     if (above.line + 1 == header.line && grid.filled_cells(above) > 1) layout.groups = cells_of(grid, above);
     notes.push_back(fmt::format("the column names are those of line {}", header.line));
   }
-  const bool has_units = survey.is_units(top + 1);
-  if (has_units) notes.push_back(fmt::format("line {} is read as units", grid.rows[top + 1].line));
-  grid.rows.erase(grid.rows.begin(), grid.rows.begin() + top + (has_units ? 2 : 1));
+  std::size_t first = top + 1;
+  if (survey.is_units(first))
+    notes.push_back(fmt::format("line {} is read as units", grid.rows[first++].line));
+  for (;
+       first < std::min(grid.rows.size(), kRowsSurveyed) && describes_assays(grid.cell(grid.rows[first], 0));
+       ++first)
+    notes.push_back(fmt::format("line {} describes the columns, and is not data", grid.rows[first].line));
+  grid.rows.erase(grid.rows.begin(), grid.rows.begin() + first);
   if (grid.rows.empty()) throw LineError(header.line, "there are no rows below the column names");
   return layout;
 }

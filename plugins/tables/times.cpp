@@ -225,7 +225,7 @@ std::vector<Moments> find_all_moments(const std::vector<ColumnScan>& scans, Tabl
       continue;
     if (auto moments = find_moments({*scans[position].texts, table.lines}, position, table))
       columns.push_back(std::move(*moments));
-    else if (column.kind == Kind::text && has_word(column.name, kDateWords))
+    else if (column.kind == Kind::text && may_name_times(column.name))
       table.notes.push_back(fmt::format("column {} is text, as {} is no known form of date", column.name,
                                         quoted(scans[position].words.first_text)));
   }

@@ -27,6 +27,7 @@ TEST_F(Reading, EveryLayoutGivesTheSameTable) {
            "Plant:,North\nDate:,2026-03-13\n\nsample,ash,flow\nA,10.5,1200\nB,9.25,980\n",
            ",Feed,Feed\nsample,ash,flow\nA,10.5,1200\nsample,ash,flow\nB,9.25,980\n",
            "sample,ash,flow\nA,10.5,1200\nB,9.25,980\nAverage,9.875,1090\n\nChecked\n",
+           "sample,ash,flow\nUnits,%,t/h\nDetection limit,0.01,5\nMethod,XRF,M2\nA,10.5,1200\nB,9.25,980\n",
            "Details,Laboratory,Plant\nsample,ash,flow\n-,-,-\n A , １０.５ ,1200\nB,9.25,980\n",
        }) {
     SCOPED_TRACE(content);
