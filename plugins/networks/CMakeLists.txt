@@ -1,7 +1,7 @@
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 oreflow_add_plugin(networks SOURCES ${sources}
-  LIBRARIES opencv::imgproc fmt::fmt PkgConfig::highway PkgConfig::xxhash)
+  LIBRARIES opencv::imgproc fmt::fmt PkgConfig::highway PkgConfig::xxhash TBB::tbb)
 target_include_directories(networks_objects PUBLIC .)
 
 # fetch-openvino puts it there. Without it the nodes still exist, and say what is missing.

@@ -4,13 +4,14 @@
 
 #ifdef OREFLOW_HAS_OPENVINO
 #include <malloc.h>
+#include <tbb/global_control.h>
 
 #include <algorithm>
 #include <mutex>
 #include <openvino/core/preprocess/pre_post_process.hpp>
+#include <openvino/op/loop.hpp>
 #include <openvino/runtime/core.hpp>
 #include <sstream>
-#include <thread>
 #endif
 
 namespace oreflow::networks {
@@ -28,11 +29,14 @@ namespace {
 // OpenVINO's message on one line, without the places in its own source.
 std::string cause_of(const std::exception& error) {
   constexpr std::size_t kLongest = 400;
+  const auto mentions = [](const std::string& line, const char* words) {
+    return line.find(words) != std::string::npos;
+  };
   std::string cause;
   std::istringstream lines(error.what());
   for (std::string line; std::getline(lines, line);)
-    if (!line.empty() && line.find("src/") == std::string::npos &&
-        line.find("API failed") == std::string::npos)
+    if (!line.empty() && !mentions(line, ".cpp:") && !mentions(line, ".hpp:") &&
+        !mentions(line, "API failed"))
       cause += (cause.empty() ? "" : " ") + line;
   return cause.substr(0, kLongest);
 }
@@ -56,6 +60,16 @@ Dimensions input_of(const ov::Model& model) {
   return dimensions;
 }
 
+// OpenVINO can cancel a request only between the outermost operators, so no time-out would end a loop.
+void refuse_loops(const ov::Model& model) {
+  for (const std::shared_ptr<ov::Node>& operation : model.get_ops()) {
+    if (ov::is_type<ov::op::v5::Loop>(operation))
+      throw std::runtime_error("it has a Loop, which might never end: export it with the loop unrolled");
+    if (const auto branches = ov::as_type_ptr<ov::op::util::MultiSubGraphOp>(operation))
+      for (const std::shared_ptr<ov::Model>& body : branches->get_functions()) refuse_loops(*body);
+  }
+}
+
 std::shared_ptr<ov::Model> with_float_ports(const std::shared_ptr<ov::Model>& model) {
   ov::preprocess::PrePostProcessor ports(model);
   ports.input().tensor().set_element_type(ov::element::f32);
@@ -66,10 +80,15 @@ std::shared_ptr<ov::Model> with_float_ports(const std::shared_ptr<ov::Model>& mo
 
 // Streams share the weights, and each has one thread: a result never depends on how work was split.
 ov::AnyMap settings_for(Precision precision) {
-  const int streams = std::clamp<int>(std::thread::hardware_concurrency(), 1, Engine::kMaxParallel);
+  // Each has its own working memory and they take turns, so more than can be busy would only waste it.
+  const auto threads = tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  const int streams = static_cast<int>(std::min<std::size_t>(threads, Engine::kMaxParallel));
   ov::AnyMap settings{ov::num_streams(streams), ov::inference_num_threads(streams),
                       ov::hint::enable_cpu_pinning(false), ov::hint::enable_hyper_threading(true)};
-  if (precision == Precision::float32) settings.insert(ov::hint::inference_precision(ov::element::f32));
+  // The precision alone would still let OpenVINO round to 8 bits what it multiplies by 8-bit weights.
+  if (precision == Precision::float32)
+    settings.insert(
+        {ov::hint::inference_precision(ov::element::f32), ov::hint::dynamic_quantization_group_size(0)});
   return settings;
 }
 
@@ -142,6 +161,7 @@ ov::CompiledModel compile(const std::string& path, Precision precision,
     // A mapped file that is overwritten would change or end a running line.
     core.set_property(ov::enable_mmap(false));
     const std::shared_ptr<ov::Model> model = core.read_model(path);
+    refuse_loops(*model);
     const Dimensions input = settle_input(input_of(*model), metadata_of(*model));
     stage = "it cannot run on an input " + text_of(input);
     model->reshape(ov::PartialShape(input));

@@ -152,6 +152,8 @@ TEST_F(Networks, CheckRefusesABadModelByName) {
   expect_refusal(TinyModel{.outputs = {"rows"}}.bytes(), "wrong shape, 1x3x64");
   expect_refusal(TinyModel{.metadata = {{"oreflow.std", "1 0 1"}}}.bytes(), "oreflow.std");
   expect_refusal(TinyModel{.external_weights = true}.bytes(), "another file");
+  expect_refusal(TinyModel{.endless = true}.bytes(), "it has a Loop");
+  expect_refusal(TinyModel{.activation = "src/Levitate"}.bytes(), "src/Levitate");
   refuse("oreflow check antimony-faults", 2,
          "oreflow-tools export inception_v3.tv_in1k --output models/inception_v3.onnx");
 }

@@ -8,6 +8,7 @@ namespace {
 
 constexpr int kFloat = 1;
 constexpr int kInt64 = 7;
+constexpr int kBool = 9;
 
 std::string varint(std::uint64_t value) {
   std::string bytes;
@@ -35,14 +36,26 @@ std::string constant(const std::string& name, int type, const networks::Dimensio
 }
 
 std::string node(const std::string& operation, const std::vector<std::string>& inputs,
-                 const std::string& output) {
+                 const std::string& output, const std::string& attributes = "") {
   std::string bytes;
   for (const std::string& input : inputs) bytes += field(1, input);
-  return field(1, bytes + field(2, output) + field(4, operation));
+  return field(1, bytes + field(2, output) + field(4, operation) + attributes);
 }
 
-std::string port(const std::string& name, const std::string& shape) {
-  return field(1, name) + field(2, field(1, number(1, kFloat) + shape));
+std::string port(const std::string& name, const std::string& shape, int type = kFloat) {
+  return field(1, name) + field(2, field(1, number(1, type) + shape));
+}
+
+std::string endless_loop() {
+  constexpr int kGraphAttribute = 5;
+  const std::string scalar = field(2, "");
+  const std::string body = node("Identity", {"going"}, "still") + node("Add", {"value", "value"}, "twice") +
+                           field(2, "body") + field(11, port("turn", scalar, kInt64)) +
+                           field(11, port("going", scalar, kBool)) + field(11, port("value", "")) +
+                           field(12, port("still", scalar, kBool)) + field(12, port("twice", ""));
+  return node("Loop", {"", "", "pooled"}, "doubled",
+              field(5, field(1, "body") + field(6, body) + number(20, kGraphAttribute))) +
+         field(12, port("doubled", ""));
 }
 
 }  // namespace
@@ -59,6 +72,7 @@ std::string TinyModel::bytes() const {
                       constant("shape", kInt64, {3}, raw_data<std::int64_t>({0, 0, -1})) +
                       field(11, port("picture", field(2, shape)));
   for (const std::string& output : outputs) graph += field(12, port(output, ""));
+  if (endless) graph += endless_loop();
   std::string model = number(1, 8) + field(7, graph) + field(8, number(2, 17));
   for (const auto& item : metadata) model += field(14, entry(item.first, item.second));
   return model;

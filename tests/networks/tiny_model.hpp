@@ -23,6 +23,7 @@ struct TinyModel {
   std::vector<std::string> outputs{"pooled", "map"};  // "rows" is the map as 1×C×(HW)
   networks::Metadata metadata{{"oreflow.crop_mode", "squash"}};
   bool external_weights = false;
+  bool endless = false;  // adds the output "doubled", of a loop with no end
 
   std::string bytes() const;
   std::string write(const std::filesystem::path& path) const;
