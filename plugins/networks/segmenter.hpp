@@ -8,7 +8,7 @@
 
 namespace oreflow::networks {
 
-// An ONNX model that finds bubbles (see docs/segmentation.md).
+// An ONNX model that finds bubbles (see docs/neural-segmentation.md).
 class Segmenter {
  public:
   static constexpr int kMaxViews = 4;

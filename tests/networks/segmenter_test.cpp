@@ -77,7 +77,7 @@ TEST_F(Neural, FindsTheBubblesOfUnseenSimulatedSites) {
     scores.push_back(average_precision(segment(truth.picture).labels, truth.labels));
   }
   fmt::print("AP {:.3f}\n", cv::mean(scores)[0]);
-  EXPECT_GT(cv::mean(scores)[0], 0.4);
+  EXPECT_GT(cv::mean(scores)[0], 0.45);
 }
 
 TEST_F(Neural, MoreViewsOutlineFineFrothBetter) {
@@ -196,7 +196,7 @@ TEST_F(Neural, RecoversTheRealBubbles) {
     total += boxes.size();
   }
   fmt::print("recovered {} of {}\n", recovered, total);
-  EXPECT_GE(recovered, 0.9 * total);
+  EXPECT_GE(recovered, 0.95 * total);
 }
 
 TEST_F(Neural, MatchesTheSyntheticMasks) {
@@ -212,7 +212,7 @@ TEST_F(Neural, MatchesTheSyntheticMasks) {
       scores.push_back(average_precision(found.labels, truth));
   }
   fmt::print("AP {:.3f}\n", cv::mean(scores)[0]);
-  EXPECT_GE(cv::mean(scores)[0], 0.56);
+  EXPECT_GE(cv::mean(scores)[0], 0.64);
 }
 
 TEST_F(Neural, NeitherThePortholeNorItsHoodIsABubble) {

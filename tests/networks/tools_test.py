@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from oreflow_tools.segmenter import augment, consensus, frames
+from oreflow_tools.segmenter import augment, consensus, frames, sampling
 from oreflow_tools.segmenter.fields import UNKNOWN, fields_of, standardised
 
 
@@ -34,6 +34,10 @@ class Fields(unittest.TestCase):
         labels[:16] = UNKNOWN
         self.assertFalse(fields_of(labels)[:, :16].any())
 
+    def test_a_small_bubbles_pixels_weigh_more(self):
+        small, large = (fields_of(squares(cell=cell))[4] for cell in (16, 64))
+        np.testing.assert_allclose(small / large, 2, rtol=1e-5)
+
     def test_the_light_cancels(self):
         gray = (squares() * 4 - 4).astype(np.uint8)
         np.testing.assert_allclose(
@@ -53,6 +57,20 @@ class Augmentation(unittest.TestCase):
             self.assertEqual(gray.shape, (side, side))
             self.assertGreater(np.mean(gray[known] == moved[known] * 15), 0.85)
 
+    def test_burst_bubbles_go_whole_from_picture_and_labels(self):
+        random = np.random.default_rng(3)
+        labels = squares()
+        labels[:16] = UNKNOWN
+        gone = 0
+        for _ in range(20):
+            picture, left = augment.burst(random, np.ones((128, 128)), labels)
+            middles = left[8::16, 8::16]
+            np.testing.assert_array_equal(left, middles.repeat(16, 0).repeat(16, 1))
+            np.testing.assert_array_equal(left[:16], UNKNOWN)
+            np.testing.assert_array_equal(picture[8::16, 8::16] < 0.8, middles == 0)
+            gone += np.sum(middles == 0)
+        self.assertGreater(gone, 20)
+
     def test_examples_leave_the_frame_as_it_was(self):
         random = np.random.default_rng(2)
         gray, labels = squares().astype(np.uint8), squares()
@@ -64,6 +82,16 @@ class Augmentation(unittest.TestCase):
             )
         np.testing.assert_array_equal(gray, squares())
         np.testing.assert_array_equal(labels, squares())
+
+
+class Sampling(unittest.TestCase):
+    def test_sets_weigh_the_same_and_crops_suit_the_froth(self):
+        fine, coarse = ((None, squares(256, cell)) for cell in (16, 128))
+        chances = sampling.chances_of([[coarse], [], [fine, coarse]], (96, 288))
+        for own, *others in chances.values():
+            np.testing.assert_allclose((own, sum(others)), 0.5)
+        self.assertGreater(chances[96][1], chances[96][2])
+        self.assertLess(chances[288][1], chances[288][2])
 
 
 class Consensus(unittest.TestCase):

@@ -116,7 +116,6 @@ def fit(
     network: "BubbleNet", own: "list[Labelled]", arguments: argparse.Namespace
 ) -> None:
     from ..segmenter.eight_bits import quantised
-    from ..segmenter.frames import evenly_mixed
     from ..segmenter.model_file import to_onnx
     from ..segmenter.program import Program
     from ..segmenter.training import train
@@ -130,7 +129,7 @@ def fit(
     unfinished: Path = arguments.output.with_name(f"{arguments.output.name}.unfinished")
     train(
         network,
-        evenly_mixed(own, simulated),
+        [own, simulated],
         arguments.steps,
         FRESH_RATE if arguments.start == "random" else TUNING_RATE,
         arguments.seed,

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from .fields import UNKNOWN, Array
+from .fields import UNKNOWN, Array, wall_distances
 
 
 def log_uniform(random: Generator, low: float, high: float) -> float:
@@ -93,6 +93,13 @@ def light_unevenly(random: Generator, picture: Array) -> Array:
     return picture * np.exp(random.uniform(0.05, 0.35) * shade)
 
 
+def dim_partly(random: Generator, picture: Array) -> Array:
+    """Where the lamps do not reach, which is mostly out of focus too."""
+    share = np.clip(clouds(random, len(picture), log_uniform(random, 100, 300)), 0, 1)
+    dim = defocus(random, picture) * log_uniform(random, 0.12, 0.6)
+    return picture + share * (dim + random.uniform(0, 0.2) - picture)
+
+
 def veil(random: Generator, picture: Array) -> Array:
     """Steam, a dirty window or glare, which may burn the picture out."""
     mist = np.maximum(
@@ -110,9 +117,10 @@ def defocus(random: Generator, picture: Array) -> Array:
 
 
 def smear(random: Generator, picture: Array) -> Array:
-    kernel = np.zeros((11, 11), np.float32)
-    x, y = (int(reach) for reach in random.integers(-5, 6, 2))
-    cv2.line(kernel, (5 - x, 5 - y), (5 + x, 5 + y), (1,))
+    half = round(log_uniform(random, 3, 12))
+    kernel = np.zeros((2 * half + 1, 2 * half + 1), np.float32)
+    x, y = (int(reach) for reach in random.integers(-half, half + 1, 2))
+    cv2.line(kernel, (half - x, half - y), (half + x, half + y), (1,))
     return cv2.filter2D(picture, -1, kernel / kernel.sum())
 
 
@@ -136,6 +144,7 @@ FAULTS: list[tuple[float, Callable[[Generator, Array], Array]]] = [
     (0.3, mottle),
     (0.25, sparkle),
     (0.35, light_unevenly),
+    (0.08, dim_partly),
     (0.5, bend_tones),
     (0.25, defocus),
     (0.07, smear),
@@ -186,20 +195,57 @@ def bare_surface(random: Generator, side: int) -> Array:
     return math.exp(min(0.7, random.normal(-0.35, 0.7))) * np.exp(np.asarray(stains))
 
 
+def overlaid(picture: Array, where: Array, surface: Array, blur_px: float) -> Array:
+    share = cv2.GaussianBlur(where.astype(np.float32), (0, 0), blur_px)
+    return picture + share * (surface - picture)
+
+
+def burst(random: Generator, picture: Array, labels: Array) -> tuple[Array, Array]:
+    """Some small bubbles give way to pulp, or any walled patch would pass for a bubble."""
+    areas = np.bincount(np.where(labels == UNKNOWN, 0, labels).ravel())
+    chance = random.uniform(0, 0.25) * np.exp(clouds(random, len(labels), 40))
+    places = np.zeros(UNKNOWN + 1, np.float32)
+    places[labels] = chance
+    gone = np.zeros(UNKNOWN + 1, bool)
+    gone[1 : len(areas)] = (
+        (random.random(len(areas)) < places[: len(areas)]) & (areas < labels.size / 25)
+    )[1:]
+    pulp = picture[labels == 0]
+    level = (
+        np.quantile(pulp, 0.4)
+        if len(pulp) > 0.03 * labels.size
+        else picture.mean() * random.uniform(0.2, 0.6)
+    )
+    surface = level * (1 + random.uniform(0, 0.05) * clouds(random, len(labels), 6))
+    holes = gone[labels]
+    return (
+        overlaid(picture, holes, surface, random.uniform(0.4, 0.9)),
+        np.where(holes, 0, labels),
+    )
+
+
+def line_walls(random: Generator, picture: Array, labels: Array) -> Array:
+    """The liquid in a wall is darker or brighter than what lies on either side."""
+    line = np.exp(-wall_distances(labels) / log_uniform(random, 0.6, 2.5))
+    line = cv2.GaussianBlur(line, (0, 0), random.uniform(0.3, 0.9))
+    return picture * np.exp(random.uniform(-1.2, 0.5) * line)
+
+
 def example(
     random: Generator, gray: Array, labels: Array, side: int
 ) -> tuple[Array, Array]:
     """A square of 8-bit grey, and its labels."""
     gray, labels = cropped(random, gray, labels, side)
     picture = gray.astype(np.float32) / 255
+    if random.random() < 0.25:
+        picture, labels = burst(random, picture, labels)
+    if random.random() < 0.25:
+        picture = line_walls(random, picture, labels)
     kind = random.random()
     if kind < 0.1:
         hidden = cover(random, side) | (kind < 0.025)
         surface = bare_surface(random, side) * picture.mean()
-        share = cv2.GaussianBlur(
-            hidden.astype(np.float32), (0, 0), random.uniform(0.4, 2.5)
-        )
-        picture += share * (surface - picture)
+        picture = overlaid(picture, hidden, surface, random.uniform(0.4, 2.5))
         labels[hidden] = 0
     for chance, fault in FAULTS:
         if random.random() < chance:

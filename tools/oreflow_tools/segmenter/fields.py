@@ -20,19 +20,23 @@ def standardised(gray: Array) -> Array:
     return (gray.astype(np.float32) - mean) / spread
 
 
-def fields_of(labels: Array) -> Array:
-    """Five planes: froth, dome, the unit vector to the bubble's centre (x, y), and where they are known.
-
-    The dome is the distance from the bubble's wall, over the greatest in that bubble.
-    """
+def wall_distances(labels: Array) -> Array:
+    """From the middle of each pixel to the nearest other label."""
     inside = np.ones(labels.shape, np.uint8)
     across, down = labels[:, 1:] == labels[:, :-1], labels[1:] == labels[:-1]
     inside[:, 1:] &= across
     inside[:, :-1] &= across
     inside[1:] &= down
     inside[:-1] &= down
-    depth = np.minimum(cv2.distanceTransform(inside, cv2.DIST_L2, 5), 1e4) + 0.5
+    return np.minimum(cv2.distanceTransform(inside, cv2.DIST_L2, 5), 1e4) + 0.5
 
+
+def fields_of(labels: Array) -> Array:
+    """Five planes: froth, dome, the unit vector to the bubble's centre (x, y), and the pixel's weight in the loss.
+
+    The dome is the distance from the bubble's wall, over the greatest in that bubble.
+    """
+    depth = wall_distances(labels)
     known = labels != UNKNOWN
     index = np.where(known, labels, 0).astype(np.intp)
     flat = index.ravel()
@@ -49,6 +53,8 @@ def fields_of(labels: Array) -> Array:
     froth = (index > 0).astype(np.float32)
     per_length = froth / np.sqrt(x * x + y * y + 1)
     dome = froth * depth / deepest[index]
-    return np.stack(
-        [froth, dome, x * per_length, y * per_length, known], dtype=np.float32
-    )
+    # A small bubble counts as one, however few its pixels.
+    weights = (np.clip(areas, 100, 5000) / 600) ** -0.25
+    weights[0] = 1
+    weight = weights.astype(np.float32)[index] * known
+    return np.stack([froth, dome, x * per_length, y * per_length, weight])

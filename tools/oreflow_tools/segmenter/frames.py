@@ -124,8 +124,3 @@ def read_footage(source: Path, most: int) -> list[Array]:
     if not frames:
         raise ValueError(f"{source} cannot be read as a video")
     return frames
-
-
-def evenly_mixed(own: list[Labelled], simulated: list[Labelled]) -> list[Labelled]:
-    """Repeats the user's frames until they are about half of all."""
-    return own * max(1, round(len(simulated) / max(1, len(own)))) + simulated

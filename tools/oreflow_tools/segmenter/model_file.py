@@ -16,7 +16,7 @@ SETTINGS = {
     "oreflow.segmenter": "1",  # the format's version
     "oreflow.size_multiple": str(SIZE_MULTIPLE),
     "oreflow.contrast_floor": str(CONTRAST_FLOOR),
-    "oreflow.least_froth": "0.33",  # an even chance, as the loss counts other pixels double
+    "oreflow.least_froth": "0.38",  # under a half, as the loss counts other pixels more
     "oreflow.merge_ratio": "0.7",
     "oreflow.least_height": "0.55",
     "oreflow.least_area": "8",
@@ -42,14 +42,15 @@ def to_onnx(network: BubbleNet) -> onnx.ModelProto:
     def relu(features: str) -> str:
         return node("Relu", [features])
 
+    def residuals(name: str, features: str) -> str:
+        for depth, _ in network.get_submodule(name).named_children():
+            features = relu(node("Add", [conv(f"{name}.{depth}", features), features]))
+        return features
+
     levels = [relu(conv("stem", "gray"))]
-    for level, down in enumerate(network.downs):
-        features = relu(conv(f"downs.{level}.halve", levels[-1]))
-        for depth in range(len(list(down.get_submodule("layers").children()))):
-            features = relu(
-                node("Add", [conv(f"downs.{level}.layers.{depth}", features), features])
-            )
-        levels.append(features)
+    for level in range(len(network.downs)):
+        halved = relu(conv(f"downs.{level}.halve", levels[-1]))
+        levels.append(residuals(f"downs.{level}.layers", halved))
     features = levels.pop()
     for level in range(len(network.ups)):
         doubled = node(
@@ -58,7 +59,8 @@ def to_onnx(network: BubbleNet) -> onnx.ModelProto:
             coordinate_transformation_mode="asymmetric",
             nearest_mode="floor",
         )
-        features = relu(conv(f"ups.{level}.mix", node("Add", [doubled, levels.pop()])))
+        mixed = relu(conv(f"ups.{level}.mix", node("Add", [doubled, levels.pop()])))
+        features = residuals(f"ups.{level}.layers", mixed)
     conv("head", features)
     nodes[-1].output[0] = "fields"
 

@@ -11,11 +11,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .augment import example
-from .fields import Array, fields_of, standardised
+from .fields import fields_of, standardised
+from .frames import Labelled
 from .network import BubbleNet
+from .sampling import chances_of
 
 # Side and number of the crops, step by step. Small crops show more sites, large ones whole bubbles.
-BATCHES = ((128, 12), (192, 5), (160, 7), (288, 3))
+BATCHES = ((96, 18), (192, 5), (128, 12), (288, 2))
 REPORT_STEPS = 250
 
 
@@ -44,47 +46,46 @@ class Muon:
 
 
 def batch(
-    random: Generator, frames: Sequence[tuple[Array, Array]], side: int, count: int
+    random: Generator, frames: Sequence[Labelled], side: int
 ) -> tuple[Tensor, Tensor]:
+    """A crop of each frame, and its fields in the network's cells."""
     inputs, targets = [], []
-    for index in random.integers(len(frames), size=count):
-        gray, labels = frames[index]
-        gray, labels = example(random, gray, labels, side)
+    for frame in frames:
+        gray, labels = example(random, *frame, side)
         # A whole frame's mean and contrast differ from those of any part of it.
         inputs.append(
             standardised(gray) * math.exp(random.normal(-0.1, 0.25))
             + random.normal(0, 0.25)
         )
-        targets.append(fields_of(labels))
+        pixels = fields_of(labels).reshape(-1, side // 2, 2, side // 2, 2)
+        targets.append(pixels.transpose(0, 2, 4, 1, 3))
     return torch.from_numpy(np.stack(inputs)[:, None]), torch.from_numpy(
-        np.stack(targets)
-    )
+        np.array(targets)
+    ).flatten(2, 3)
 
 
 def loss_of(cells: Tensor, targets: Tensor) -> Tensor:
-    froth, dome, direction = cells.contiguous().split([4, 4, 8], 1)
-    true_froth, true_dome, true_direction, known = functional.pixel_unshuffle(
-        targets, 2
-    ).split([4, 4, 8, 4], 1)
+    froth, dome, x, y = cells.contiguous().unflatten(1, (-1, 4)).unbind(1)
+    true_froth, true_dome, true_x, true_y, weight = targets.unbind(1)
     entropy = functional.binary_cross_entropy_with_logits
-    astray = (direction - true_direction).square().unflatten(1, (2, 4)).sum(1)
+    astray = (x - true_x).square() + (y - true_y).square()
     # What is not froth is rare, and mistaking it for a bubble costs more than a missed rim.
     return (
-        entropy(froth, true_froth, known * (3 - 1.5 * true_froth))
-        + 3 * entropy(dome, true_dome, known)
-        + (astray * true_froth).mean()
+        entropy(froth, true_froth, weight * (3 - 1.5 * true_froth))
+        + 3 * entropy(dome, true_dome, weight)
+        + 3 * (astray * (true_froth * weight)).mean()
     )
 
 
 def train(
     network: BubbleNet,
-    frames: Sequence[tuple[Array, Array]],
+    sets: Sequence[Sequence[Labelled]],
     steps: int,
     rate: float,
     seed: int,
     save: Callable[[], None],
 ) -> None:
-    """`frames` are pairs of 8-bit grey and 16-bit labels. Calls `save` now and then, and at the end."""
+    """Each of the `sets` gives as many examples. Calls `save` now and then, and at the end."""
     torch.set_flush_denormal(True)
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     inner = {
@@ -98,9 +99,13 @@ def train(
         betas=(0.9, 0.99),
     )
     random = np.random.default_rng(seed)
+    frames = [frame for frames in sets for frame in frames]
+    chances = chances_of(sets, [side for side, _ in BATCHES])
     losses = []
     for step in range(1, steps + 1):
-        inputs, targets = batch(random, frames, *BATCHES[step % len(BATCHES)])
+        side, count = BATCHES[step % len(BATCHES)]
+        drawn = random.choice(len(frames), count, p=chances[side])
+        inputs, targets = batch(random, [frames[index] for index in drawn], side)
         network.zero_grad()
         loss = loss_of(network(inputs), targets)
         loss.backward()  # type: ignore[no-untyped-call]
