@@ -10,25 +10,22 @@ BEST_PUBLISHED_AP = 0.65
 MARKERS = "osD^vP*X<>"
 
 points = [line.split() for line in Path(sys.argv[1]).read_text().splitlines()]
-figure = Figure(figsize=(10, 4.6), layout="constrained")
+figure = Figure(figsize=(10, 5), layout="constrained")
 masks, real = figure.subplots(1, 2, sharex=True)
-for index, (name, ms, *scores) in enumerate(points):
+for index, (name, *numbers) in enumerate(points):
+    ms, ap, recovered = map(float, numbers)
     ours = name.startswith("segment.")
-    for axes, score, form in zip(
-        (masks, real), map(float, scores), ("{:.2f}", "{:.0f}%"), strict=True
-    ):
-        place = (float(ms), score)
+    for axes, score in ((masks, ap), (real, recovered)):
         axes.scatter(
-            *place,
-            s=70,
+            ms,
+            score,
+            s=80,
             marker=MARKERS[index % len(MARKERS)],
             facecolor=f"C{index}" if ours else "white",
             edgecolor=f"C{index}" if ours else "0.3",
-            label=f"{name if ours else f'peer {name}'}, {place[0]:.0f} ms",
-            clip_on=False,
+            label=f"{'' if ours else 'peer '}{name}: {ms:.0f} ms, AP {ap:.2f}, {recovered:.0f}%",
             zorder=3,
         )
-        axes.annotate(form.format(score), place, (7, 2), textcoords="offset points")
 
 masks.axhline(BEST_PUBLISHED_AP, color="0.5", linestyle=":")
 masks.annotate(
@@ -49,7 +46,7 @@ for axes in (masks, real):
 figure.legend(
     *masks.get_legend_handles_labels(),
     loc="outside lower center",
-    ncols=3,
+    ncols=2,
     frameon=False,
 )
 figure.savefig(sys.argv[2], dpi=110)
