@@ -1,16 +1,12 @@
 #include "service/attendant.hpp"
 
 #include "guard/asks.hpp"
-#include "guard/guarded_node.hpp"
+#include "guard/controller_of.hpp"
 
 namespace oreflow::core {
 namespace {
 
 using nlohmann::json;
-
-Controller& controller_of(const GraphNode& node) {
-  return static_cast<GuardedNode&>(*node.node).controller();
-}
 
 json described(const GraphNode& node) {
   Controller& controller = controller_of(node);

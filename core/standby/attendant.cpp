@@ -4,16 +4,13 @@
 #include <algorithm>
 #include <oreflow/lease.hpp>
 
-#include "guard/guarded_node.hpp"
+#include "guard/controller_of.hpp"
 
 namespace oreflow::core {
 namespace {
 
 constexpr const char* kAlarm = "/lease";
 
-Controller& controller_of(const GraphNode& node) {
-  return static_cast<GuardedNode&>(*node.node).controller();
-}
 bool advises(const GraphNode& node) { return controller_of(node).status().state == ControlState::advising; }
 
 class Standby : public Attendant {
