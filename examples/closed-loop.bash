@@ -1,7 +1,9 @@
 # shellcheck shell=bash
-# What the examples on `oreflow simulate froth` share. Usage: source closed-loop.bash PROGRAM FOLDER
-oreflow=$1
-out=$2
+# What the examples on `oreflow simulate` share. Usage: source closed-loop.bash FOLDER
+# The example has set `root`. OREFLOW sets the program.
+# shellcheck disable=SC2154
+oreflow=${OREFLOW:-$root/build/bin/oreflow}
+out=$1
 mkdir -p "$out"
 
 # The line first, so that it can take leave of the PLC.
@@ -17,14 +19,14 @@ until_done() {
   local give_up=$((SECONDS + 120))
   until "$@"; do
     ((SECONDS < give_up)) || { echo "gave up on: $*" >&2 && exit 1; }
-    sleep 0.5
+    sleep 0.2
   done
 }
 
-# Starts the simulator on free ports, with these options, and sets `camera` and `plc_port`.
+# Starts that simulator on free ports, with these options, and sets `camera` and `plc_port`.
 start_plant() {
   rm -f "$out/plant.txt"
-  "$oreflow" simulate froth --port 0 --camera-port 0 --log "$out/truth.csv" "$@" >"$out/plant.txt" &
+  "$oreflow" simulate "$@" --port 0 --camera-port 0 --log "$out/truth.csv" >"$out/plant.txt" &
   until_done grep -qs camera "$out/plant.txt"
   camera=$(grep -o 'http://.*' "$out/plant.txt")
   plc_port=$(sed -n 's/^Simulated PLC.*://p' "$out/plant.txt")
