@@ -78,6 +78,8 @@ PixelFormat require_format(ArvPixelFormat code) {
 }
 
 Exposure exposure_of(ArvBuffer* buffer) {
+  if (arv_buffer_get_status(buffer) == ARV_BUFFER_STATUS_SIZE_MISMATCH)
+    return {.damage = "the frame is larger than the camera's PayloadSize"};
   if (arv_buffer_get_status(buffer) != ARV_BUFFER_STATUS_SUCCESS)
     return {.damage = "packets of the frame were lost"};
   if (arv_buffer_get_n_parts(buffer) == 0) throw std::runtime_error("the camera sends data, but no pictures");
@@ -101,7 +103,8 @@ Exposure exposure_of(ArvBuffer* buffer) {
 class GigeCamera : public Camera {
  public:
   ~GigeCamera() override {
-    if (stream_) arv_camera_stop_acquisition(camera_.get(), nullptr);
+    // One that is gone would be asked again and again.
+    if (stream_ && is_ours()) arv_camera_stop_acquisition(camera_.get(), nullptr);
   }
 
   void check(const CameraAddress& address) const override {
@@ -114,8 +117,7 @@ class GigeCamera : public Camera {
   void connect(const CameraAddress& address, const std::stop_token& stop) override {
     prepare_xml_parser();
     device_ = open_device(address.host);
-    if (arv_gv_device_is_controller(ARV_GV_DEVICE(device_.get())) == 0)
-      throw std::runtime_error("another program holds the camera");
+    if (!is_ours()) throw std::runtime_error("another program holds the camera");
     camera_.reset(call("", arv_camera_new_with_device, device_.get()));
     if (stop.stop_requested()) return;
     apply(parse_settings(address.query));
@@ -124,8 +126,7 @@ class GigeCamera : public Camera {
 
   std::optional<Exposure> next() override {
     Owned<ArvBuffer> buffer(arv_stream_timeout_pop_buffer(stream_.get(), kLookForStopUs));
-    if (!buffer && arv_gv_device_is_controller(ARV_GV_DEVICE(device_.get())) == 0)
-      throw std::runtime_error("the camera was restarted or taken over");
+    if (!buffer && !is_ours()) throw std::runtime_error("the camera is gone, or was restarted or taken over");
     if (!buffer) return std::nullopt;
     Exposure exposure = exposure_of(buffer.get());
     arv_stream_push_buffer(stream_.get(), buffer.release());
@@ -133,6 +134,8 @@ class GigeCamera : public Camera {
   }
 
  private:
+  bool is_ours() const { return arv_gv_device_is_controller(ARV_GV_DEVICE(device_.get())) != 0; }
+
   void apply(const Settings& settings) {
     // A program that was killed may have left it running, with its features locked.
     arv_camera_stop_acquisition(camera_.get(), nullptr);
