@@ -47,6 +47,7 @@ class ModbusTags : public SideInput {
     try {
       Record values;
       Verdict verdict;
+      client_->notice_hang_up();
       const std::vector<std::optional<double>> read = client_->read(tags_);
       for (std::size_t i = 0; i < read.size(); ++i) {
         values.set(i, read[i]);

@@ -1,3 +1,6 @@
+#include <netinet/in.h>
+
+#include "modbuslink/server.hpp"
 #include "rig.hpp"
 
 namespace oreflow::testing {
@@ -37,6 +40,50 @@ TEST_F(Modbus, CodesEachTypeAsMbpollDoes) {
   }
   EXPECT_THROW(client.write(tag("holding 0 uint16"), -1), modbuslink::Refusal);
   EXPECT_THROW(client.read(std::vector{tag("holding 500 uint16")}), modbuslink::Refusal);
+}
+
+TEST_F(Modbus, AConnectionThatThePlcClosedWhileIdleCostsNoReading) {
+  start_plc(1);
+  modbuslink::Client client("localhost", plc_port, 1, 60);
+  const std::vector tags{tag("holding 0 uint16")};
+  EXPECT_EQ(client.read(tags)[0], 1);
+  plc.reset();
+  start_plc(2);
+  client.notice_hang_up();
+  EXPECT_EQ(client.read(tags)[0], 2);
+}
+
+TEST_F(Modbus, AnUnknownNameIsNotCalledARefusal) {
+  // It is malformed, so no name server is asked.
+  EXPECT_THAT([&] { modbuslink::Client("no..name", plc_port, 1, 60).read({}); },
+              ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("cannot find no..name")));
+}
+
+// The bytes are those of Application Protocol 1.1b3, sections 6.21, 6.4 and 7.
+TEST_F(Modbus, TheServerKeepsItsPlaceAfterAFunctionThatItLacks) {
+  using Bytes = std::vector<std::uint8_t>;
+  const modbuslink::Server server("127.0.0.1", 0,
+                                  {[](modbuslink::Area, int address, modbuslink::Words& words) {
+                                    words[0] = address;
+                                    return true;
+                                  }});
+  const Descriptor peer(socket(AF_INET, SOCK_STREAM, 0), "socket");
+  const sockaddr_in address{AF_INET, htons(server.port()), {htonl(INADDR_LOOPBACK)}};
+  const timeval patience{60};
+  setsockopt(peer.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  ASSERT_EQ(connect(peer.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+  const auto answer_to = [&](const Bytes& request, std::size_t size) {
+    send(peer.get(), request.data(), request.size(), MSG_NOSIGNAL);
+    Bytes answer(size);
+    answer.resize(std::max<ssize_t>(recv(peer.get(), answer.data(), size, MSG_WAITALL), 0));
+    return answer;
+  };
+  // "Read device identification", with "read input 9" right behind it.
+  EXPECT_EQ(answer_to({0, 1, 0, 0, 0, 5, 1, 0x2B, 0x0E, 1, 0, 0, 2, 0, 0, 0, 6, 1, 4, 0, 9, 0, 1}, 20),
+            (Bytes{0, 1, 0, 0, 0, 3, 1, 0xAB, 1, 0, 2, 0, 0, 0, 5, 1, 4, 2, 0, 9}));
+  EXPECT_EQ(answer_to({0, 3, 0, 0, 0, 4, 1, 4, 0, 9}, 9), (Bytes{0, 3, 0, 0, 0, 3, 1, 0x84, 3}))
+      << "cut short";
+  EXPECT_EQ(answer_to({0, 4, 0, 7, 0, 6, 1, 4, 0, 9, 0, 1}, 1), Bytes()) << "another protocol";
 }
 
 TEST_F(Modbus, TheSimulatedPlcServesMbpoll) {
@@ -91,6 +138,20 @@ TEST_F(Modbus, TagsComeInAndGoOutWithTheirQuality) {
   start_plc(1000);
   EXPECT_TRUE(serves("-r 10 -t 3:float -B", "100"));
   EXPECT_GT(get(port, "input 0 uint16"), 0);
+}
+
+TEST_F(Modbus, ASimulatorsValuesAreUncertain) {
+  const int port = free_port();
+  write_graph(fmt::format(R"(
+  colour: {{type: features.colour, in: camera}}
+  server: {{type: sink.modbus, in: colour, port: {}, max_age_s: 100, values: {{red: input 10 float32}}}}
+)",
+                          port));
+  start_line("--input 'sim:froth?live&fps=5&width=100&height=100'");
+  ASSERT_TRUE(eventually([&] { return is_listening(port) && get(port, "input 3 uint16") > 0; }));
+  EXPECT_GT(get(port, "input 10 float32"), 0);
+  EXPECT_EQ(get(port, "input 1 uint16"), 1);
+  EXPECT_EQ(get(port, "input 12 uint16"), 1);
 }
 
 TEST_F(Modbus, ValuesGoBadWhenNoNewOnesCome) {

@@ -1,6 +1,7 @@
 #include "modbuslink/client.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -23,21 +24,35 @@ Client::~Client() = default;
 
 void Client::disconnect() { connection_.reset(); }
 
+void Client::notice_hang_up() {
+  pollfd unasked{connection_ ? connection_->socket.get() : -1, POLLIN, 0};
+  if (poll(&unasked, 1, 0) > 0) disconnect();
+}
+
 void Client::connect() {
   const std::string name = host_ + ":" + std::to_string(port_);
   constexpr int kSpare = 16;  // for files that other threads open meanwhile
   if (Descriptor(open("/", O_PATH | O_CLOEXEC), name).get() >= kFileNumberLimit - kSpare)
     throw std::runtime_error(name + ": this process has too many open files for libmodbus");
-  Context context = make_context(host_, port_, timeout_s_);
-  modbus_set_slave(context.get(), unit_);
-  if (modbus_connect(context.get()) != 0)
-    throw std::runtime_error(name + ": " + modbus_strerror(errno == EINPROGRESS ? ETIMEDOUT : errno));
-  Descriptor socket(modbus_get_socket(context.get()), name);
-  // Or else the kernel would go on trying to deliver a write that has timed out, even after a crash.
-  const linger discard{.l_onoff = 1, .l_linger = 0};
-  if (setsockopt(socket.get(), SOL_SOCKET, SO_LINGER, &discard, sizeof discard) != 0)
-    throw system_failure(name);
-  connection_ = std::make_unique<Connection>(Connection{std::move(context), std::move(socket)});
+  int error = 0;
+  for (const std::string& address : look_up_.addresses(timeout_s_)) {
+    Context context = make_context(address, port_, timeout_s_);
+    modbus_set_slave(context.get(), unit_);
+    if (modbus_connect(context.get()) != 0) {
+      error = errno == EINPROGRESS ? ETIMEDOUT : errno;
+      continue;
+    }
+    Descriptor socket(modbus_get_socket(context.get()), name);
+    // Or else the kernel would go on trying to deliver a write that has timed out, even after a crash.
+    const linger discard{.l_onoff = 1, .l_linger = 0};
+    if (setsockopt(socket.get(), SOL_SOCKET, SO_LINGER, &discard, sizeof discard) != 0)
+      throw system_failure(name);
+    connection_ = std::make_unique<Connection>(Connection{std::move(context), std::move(socket)});
+    return;
+  }
+  // libmodbus has the one code for whatever the network answers.
+  throw std::runtime_error(
+      name + ": " + (error == ECONNREFUSED ? "Connection refused, or no route" : modbus_strerror(error)));
 }
 
 void Client::check(int result, Area area, int address) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 
+#include "modbuslink/look_up.hpp"
 #include "modbuslink/tag.hpp"
 
 namespace oreflow::modbuslink {
@@ -24,6 +25,8 @@ class Client {
   // Never connects.
   void write(const Tag& tag, double value);
   void disconnect();
+  // Many PLCs close a connection that has been idle. After this, the next read does not fail for that.
+  void notice_hang_up();
 
  private:
   struct Connection;
@@ -33,6 +36,7 @@ class Client {
   void check(int result, Area area, int address);
 
   std::string host_;
+  LookUp look_up_{host_};
   int port_;
   int unit_;
   double timeout_s_;

@@ -3,11 +3,14 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <oreflow/waiting.hpp>
+#include <span>
 
 #include "modbuslink/context.hpp"
 
@@ -17,6 +20,35 @@ namespace {
 constexpr int kHeaderBytes = 7;
 constexpr double kMessageTimeoutS = 5;
 
+using Message = std::array<std::uint8_t, MODBUS_TCP_MAX_ADU_LENGTH>;
+
+bool receive(int socket, std::span<std::uint8_t> bytes, double deadline_s) {
+  while (!bytes.empty()) {
+    pollfd readable{socket, POLLIN, 0};
+    const double left_s = deadline_s - steady_time_s();
+    if (left_s <= 0 || poll(&readable, 1, std::isinf(left_s) ? -1 : static_cast<int>(left_s * 1e3)) == 0)
+      return false;
+    const ssize_t count = recv(socket, bytes.data(), bytes.size(), 0);
+    if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) return false;
+    bytes = bytes.subspan(std::max<ssize_t>(count, 0));
+  }
+  return true;
+}
+
+// Its length, or 0 where the connection is of no more use. modbus_receive guesses the length from the
+// function, and so takes the rest of one that it does not know for the next request.
+int receive(int socket, Message& message) {
+  constexpr int kBeforeUnit = kHeaderBytes - 1;
+  const std::span<std::uint8_t> bytes(message);
+  if (!receive(socket, bytes.first(1), HUGE_VAL)) return 0;
+  const double deadline_s = steady_time_s() + kMessageTimeoutS;
+  if (!receive(socket, bytes.subspan(1, kBeforeUnit - 1), deadline_s)) return 0;
+  const bool is_modbus = message[2] == 0 && message[3] == 0;
+  const int length = kBeforeUnit + (message[4] << 8U | message[5]);
+  if (!is_modbus || length <= kHeaderBytes || length > MODBUS_TCP_MAX_ADU_LENGTH) return 0;
+  return receive(socket, bytes.first(length).subspan(kBeforeUnit), deadline_s) ? length : 0;
+}
+
 struct Request {
   Area area;
   int address;
@@ -25,7 +57,8 @@ struct Request {
 };
 
 // The Modbus exception, or 0. Application Protocol 1.1b3, section 6.
-int parse(const std::uint8_t* pdu, Request& request) {
+int parse(const std::uint8_t* pdu, int length, Request& request) {
+  constexpr int kPlainBytes = 5;  // a function, an address, and a count or value
   const auto word_at = [&](int at) { return static_cast<std::uint16_t>(pdu[at] << 8U | pdu[at + 1]); };
   const int function = pdu[0];
   const int count = word_at(3);
@@ -33,7 +66,7 @@ int parse(const std::uint8_t* pdu, Request& request) {
   if (function >= MODBUS_FC_READ_COILS && function <= MODBUS_FC_READ_INPUT_REGISTERS) {
     request.area = static_cast<Area>(function - MODBUS_FC_READ_COILS);
     const int most = request.area >= Area::holding ? MODBUS_MAX_READ_REGISTERS : MODBUS_MAX_READ_BITS;
-    if (count < 1 || count > most) return MODBUS_EXCEPTION_ILLEGAL_DATA_VALUE;
+    if (length != kPlainBytes || count < 1 || count > most) return MODBUS_EXCEPTION_ILLEGAL_DATA_VALUE;
     request.words.resize(count);
     return 0;
   }
@@ -41,13 +74,14 @@ int parse(const std::uint8_t* pdu, Request& request) {
   const bool bits = function == MODBUS_FC_WRITE_SINGLE_COIL || function == MODBUS_FC_WRITE_MULTIPLE_COILS;
   request.area = bits ? Area::coil : Area::holding;
   if (function == MODBUS_FC_WRITE_SINGLE_COIL || function == MODBUS_FC_WRITE_SINGLE_REGISTER) {
-    if (bits && count != 0 && count != 0xFF00) return MODBUS_EXCEPTION_ILLEGAL_DATA_VALUE;
+    if (length != kPlainBytes || (bits && count != 0 && count != 0xFF00))
+      return MODBUS_EXCEPTION_ILLEGAL_DATA_VALUE;
     request.words = {static_cast<std::uint16_t>(bits ? count / 0xFF00 : count)};
     return 0;
   }
   if (!bits && function != MODBUS_FC_WRITE_MULTIPLE_REGISTERS) return MODBUS_EXCEPTION_ILLEGAL_FUNCTION;
   if (count < 1 || count > (bits ? MODBUS_MAX_WRITE_BITS : MODBUS_MAX_WRITE_REGISTERS) ||
-      pdu[5] != (bits ? (count + 7) / 8 : 2 * count))
+      pdu[5] != (bits ? (count + 7) / 8 : 2 * count) || length != kPlainBytes + 1 + pdu[5])
     return MODBUS_EXCEPTION_ILLEGAL_DATA_VALUE;
   request.words.resize(count);
   for (int i = 0; i < count; ++i)
@@ -114,7 +148,6 @@ void Server::accept_peers(const std::stop_token& stop) {
       continue;
     }
     Descriptor socket(number, "accept");
-    if (number >= kFileNumberLimit) continue;
     const int on = 1;
     setsockopt(number, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     peers_.remove_if([](const Peer& peer) { return peer.gone.load(); });
@@ -129,17 +162,14 @@ void Server::accept_peers(const std::stop_token& stop) {
 
 void Server::serve(Peer& peer) const {
   const Context context = make_context("localhost", 0, kMessageTimeoutS);
-  modbus_set_byte_timeout(context.get(), static_cast<std::uint32_t>(kMessageTimeoutS), 0);
   modbus_set_socket(context.get(), peer.socket.get());
   for (int sent = 0; sent >= 0;) {
-    std::array<std::uint8_t, MODBUS_TCP_MAX_ADU_LENGTH> message{};
-    const int length = modbus_receive(context.get(), message.data());
-    if (length <= kHeaderBytes) break;
+    Message message{};
+    const int length = receive(peer.socket.get(), message);
+    if (length == 0) break;
     peer.heard_s = steady_time_s();
     Request request{};
-    int exception = parse(&message[kHeaderBytes], request);
-    // libmodbus does not know how long an unknown function's message is.
-    if (exception == MODBUS_EXCEPTION_ILLEGAL_FUNCTION) modbus_flush(context.get());
+    int exception = parse(&message[kHeaderBytes], length - kHeaderBytes, request);
     if (exception == 0) exception = carry_out(device_, request);
     sent = exception != 0 ? modbus_reply_exception(context.get(), message.data(), exception)
                           : reply(context.get(), message.data(), length, request);
