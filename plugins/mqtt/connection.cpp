@@ -12,6 +12,7 @@
 #include <oreflow/errors.hpp>
 #include <oreflow/waiting.hpp>
 #include <thread>
+#include <utility>
 
 namespace oreflow::mqtt {
 namespace {
@@ -20,6 +21,8 @@ constexpr const char* kSystemCertificates = "/etc/ssl/certs";
 constexpr int kShortestKeepaliveS = 5;  // that libmosquitto takes
 constexpr int kSubscriptionRefused = 0x80;
 constexpr double kStableS = 10;  // a connection that lasted this long starts the pauses afresh
+constexpr double kRedialS = 10;
+constexpr auto kLongestTurn = std::chrono::milliseconds(500);
 
 const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
 
@@ -34,24 +37,40 @@ std::string text_of(int result) {
 
 }  // namespace
 
-// Shared with the thread that finds the host, which may outlive the connection.
+// Shared with the thread that dials, which may outlive the connection.
 struct Connection::Client {
   std::unique_ptr<mosquitto, void (*)(mosquitto*)> handle{nullptr, mosquitto_destroy};
-  Connection* owner = nullptr;  // only the callbacks of `serve` use it
+  Connection* owner;  // only the callbacks of `serve` use it
   bool answered = false;
   bool subscribed = false;
   std::string refusal;
   std::string first_error;  // of the library's log, which alone says what is wrong with TLS
+  std::string dial_failure;
 
-  std::mutex mutex;
-  std::condition_variable_any dialled;
-  std::optional<std::string> dial_failure;  // empty text for success
+  Client(const Broker& broker, const Will& will, Connection* owner);
 
   static Client& of(void* self) { return *static_cast<Client*>(self); }
 
   std::string explain(int result) const {
     if (!refusal.empty()) return refusal;
     return first_error.empty() ? text_of(result) : first_error;
+  }
+
+  void check(int result) const {
+    if (result != MOSQ_ERR_SUCCESS) throw std::runtime_error(explain(result));
+  }
+
+  // It sends no login yet: one that was left behind would put the broker's later client of that name out.
+  void dial(const Broker& broker) {
+    // The library prepares OpenSSL in the first of these, without a lock.
+    static std::timed_mutex one_at_a_time;
+    std::unique_lock turn(one_at_a_time, std::defer_lock);
+    if (broker.tls) turn.try_lock_for(kLongestTurn);
+    const int keepalive_s = std::max(kShortestKeepaliveS, static_cast<int>(std::ceil(broker.timeout_s)));
+    mosquitto_threaded_set(handle.get(), true);
+    const int result = mosquitto_connect(handle.get(), broker.host.c_str(), broker.port, keepalive_s);
+    if (result != MOSQ_ERR_SUCCESS) dial_failure = explain(result);
+    mosquitto_threaded_set(handle.get(), false);
   }
 
   void set_callbacks() const {
@@ -79,59 +98,62 @@ struct Connection::Client {
   }
 };
 
-Connection::Connection(const Broker& broker, const Will& will)
-    : broker_(broker), client_(std::make_shared<Client>()) {
+Connection::Client::Client(const Broker& broker, const Will& will, Connection* owner) : owner(owner) {
   static const int kInitialised = mosquitto_lib_init();
   check(kInitialised);
-  client_->owner = this;
-  client_->handle.reset(mosquitto_new(broker.client_id.c_str(), true, client_.get()));
-  mosquitto* handle = client_->handle.get();
-  if (handle == nullptr) check(MOSQ_ERR_ERRNO);
-  client_->set_callbacks();
-  check(mosquitto_int_option(handle, MOSQ_OPT_TCP_NODELAY, 1));
-  check(mosquitto_max_inflight_messages_set(handle, 2 * kMaxInFlight));
+  handle.reset(mosquitto_new(broker.client_id.c_str(), true, this));
+  if (!handle) check(MOSQ_ERR_ERRNO);
+  set_callbacks();
+  check(mosquitto_int_option(handle.get(), MOSQ_OPT_TCP_NODELAY, 1));
+  check(mosquitto_max_inflight_messages_set(handle.get(), 2 * kMaxInFlight));
   if (!broker.user.empty())
-    check(mosquitto_username_pw_set(handle, broker.user.c_str(), or_null(broker.password)));
+    check(mosquitto_username_pw_set(handle.get(), broker.user.c_str(), or_null(broker.password)));
   if (!will.topic.empty())
-    check(mosquitto_will_set(handle, will.topic.c_str(), static_cast<int>(will.payload.size()),
+    check(mosquitto_will_set(handle.get(), will.topic.c_str(), static_cast<int>(will.payload.size()),
                              will.payload.data(), 1, true));
   if (!broker.tls) return;
-  check(mosquitto_tls_set(handle, or_null(broker.ca_file),
+  check(mosquitto_tls_set(handle.get(), or_null(broker.ca_file),
                           broker.ca_file.empty() ? kSystemCertificates : nullptr,
                           or_null(broker.certificate_file), or_null(broker.key_file), no_passphrase));
-  check(mosquitto_tls_insecure_set(handle, !broker.check_host));
+  check(mosquitto_tls_insecure_set(handle.get(), !broker.check_host));
 }
 
-Connection::~Connection() = default;
+void Connection::check(int result) const { client_->check(result); }
 
-void Connection::check(int result) const {
-  if (result != MOSQ_ERR_SUCCESS) throw std::runtime_error(client_->explain(result));
-}
-
+// Neither a name look-up nor a TCP connect can be interrupted, so each dial gets a thread that can be left
+// behind. The kernel's own tries come up to a minute apart, so new dials join those that are unanswered.
 bool Connection::open(const std::stop_token& stop, const std::function<void()>& on_slow) {
-  // Neither a name look-up nor a TCP connect can be interrupted, so they get a thread that can be left
-  // behind.
-  const int keepalive_s = std::max(kShortestKeepaliveS, static_cast<int>(std::ceil(broker_.timeout_s)));
-  std::thread([client = client_, host = broker_.host, port = broker_.port, keepalive_s] {
-    const int result = mosquitto_connect(client->handle.get(), host.c_str(), port, keepalive_s);
-    std::string failure = result == MOSQ_ERR_SUCCESS ? "" : client->explain(result);
-    const std::scoped_lock lock(client->mutex);
-    client->dial_failure = std::move(failure);
-    client->dialled.notify_one();
-  }).detach();
-
-  std::unique_lock lock(client_->mutex);
-  const auto done = [this] { return client_->dial_failure.has_value(); };
-  while (!client_->dialled.wait_for(lock, stop, std::chrono::duration<double>(broker_.timeout_s), done)) {
-    if (!stop.stop_requested()) {
-      on_slow();
-      continue;
+  struct Race {
+    std::mutex mutex;
+    std::condition_variable_any ended;
+    bool is_over = false;
+    std::shared_ptr<Client> first;
+  };
+  const auto race = std::make_shared<Race>();
+  const auto has_ended = [&] { return race->is_over; };
+  std::unique_lock lock(race->mutex);
+  for (double redial_s = 0;;) {
+    if (steady_time_s() >= redial_s) {
+      redial_s = steady_time_s() + kRedialS;
+      std::thread([race, broker = broker_, client = std::make_shared<Client>(broker_, will_, this)] {
+        client->dial(broker);
+        const std::scoped_lock ending(race->mutex);
+        if (!std::exchange(race->is_over, true)) race->first = client;
+        race->ended.notify_one();
+      }).detach();
     }
-    // One that is merely under way should not be inside OpenSSL when the program exits.
-    client_->dialled.wait_for(lock, std::chrono::milliseconds(200), done);
-    return false;
+    const std::chrono::duration<double> patience(std::min(broker_.timeout_s, kRedialS));
+    if (race->ended.wait_for(lock, stop, patience, has_ended)) break;
+    if (stop.stop_requested()) {
+      // One that is merely under way should not be inside OpenSSL when the program exits.
+      race->ended.wait_for(lock, std::chrono::milliseconds(200), has_ended);
+      return false;
+    }
+    on_slow();
   }
-  if (!client_->dial_failure->empty()) throw std::runtime_error(*client_->dial_failure);
+  client_ = std::move(race->first);
+  lock.unlock();
+  if (!client_->dial_failure.empty()) throw std::runtime_error(client_->dial_failure);
   return await_answer(stop);
 }
 
@@ -173,6 +195,9 @@ void Connection::serve(double wait_s, int wake_descriptor) {
   if (mosquitto_want_write(handle)) check(mosquitto_loop_write(handle, 1));
   check(mosquitto_loop_misc(handle));
   if (mosquitto_socket(handle) < 0) check(MOSQ_ERR_KEEPALIVE);
+  // The library takes a reset during the TLS handshake for a reason to try again, for ever.
+  if ((watched[0].revents & POLLHUP) != 0 && broker_.tls && !client_->answered)
+    throw std::runtime_error("it has closed the connection without an answer: does that port speak TLS?");
 }
 
 void Connection::say_goodbye() { mosquitto_disconnect(client_->handle.get()); }

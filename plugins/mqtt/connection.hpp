@@ -27,11 +27,12 @@ class Connection {
   std::function<void(std::string_view topic, std::string_view payload, bool retained)> on_message;
   std::function<void(int id)> on_delivered;
 
-  Connection(const Broker& broker, const Will& will);
-  ~Connection();
+  Connection(const Broker& broker, const Will& will) : broker_(broker), will_(will) {}
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
 
-  // True once the broker has accepted it, and false after a stop request. `on_slow` is called if finding the
-  // host takes longer than the time-out.
+  // True once the broker has accepted it, and false after a stop request. `on_slow` is called while the host
+  // does not answer.
   bool open(const std::stop_token& stop, const std::function<void()>& on_slow);
   // False if the broker refuses.
   bool subscribe(const std::string& topic, const std::stop_token& stop);
@@ -47,6 +48,7 @@ class Connection {
   bool await_answer(const std::stop_token& stop);
 
   const Broker& broker_;
+  const Will& will_;
   std::shared_ptr<Client> client_;
 };
 

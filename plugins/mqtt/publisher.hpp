@@ -12,6 +12,7 @@ namespace oreflow::mqtt {
 inline constexpr const char* kValuesTopic = "values";
 inline constexpr const char* kLateLevel = "/late";
 inline constexpr const char* kReplayedLevel = "/replayed";
+inline constexpr const char* kSimulatedLevel = "/simulated";
 
 // Delivers a line's messages, in order and at least once, from a thread of its own.
 class Publisher {

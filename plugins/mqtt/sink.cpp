@@ -55,6 +55,8 @@ struct Sink : Node {
     std::string below = kValuesTopic;
     if (origin == Origin::replayed || !live_)
       below += kReplayedLevel;
+    else if (origin == Origin::simulated)
+      below += kSimulatedLevel;
     else if (origin == Origin::late)
       below += kLateLevel;
     publisher_->send(std::move(below), (*writer_)(context.sample, context.verdict, record));

@@ -29,7 +29,6 @@ class LeaseNode : public Node, public Lease {
     access_ = access.read();
     name_ = access.subject_level();
     live_ = setup.has_trait(kLive);
-    if (setup.has_trait(kSimulated)) rehearses_ = true;
   }
 
   void start() override {

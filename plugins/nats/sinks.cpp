@@ -36,16 +36,11 @@ class Sink : public Node {
                 setup.has_trait(kLive), joins};
     options_.stream.max_bytes = *stream_mb * 1'000'000LL;
     access.claim(stream.subject(options_.below), setup);
-    simulated_ = setup.has_trait(kSimulated);
     writer_.emplace(host().line_name());
   }
 
-  // A simulator that passes for a camera must move no real plant from afar either.
   std::string text_of(const Record& record, const Context& context) const {
-    if (!simulated_) return (*writer_)(context.sample, context.verdict, record);
-    Sample sample = context.sample;
-    sample.origin = Origin::simulated;
-    return (*writer_)(sample, context.verdict, record);
+    return (*writer_)(context.sample, context.verdict, record);
   }
 
   std::optional<messages::RecordWriter> writer_;
@@ -53,7 +48,6 @@ class Sink : public Node {
 
  private:
   Sender::Options options_;
-  bool simulated_ = false;
 };
 
 struct RecordSink : Sink {

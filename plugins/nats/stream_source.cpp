@@ -149,9 +149,8 @@ Stamp StreamSource::stamp_of(const Sample& sent, bool new_run) {
   stamp.starts_clip = std::exchange(clip_, sent.clip) != sent.clip || new_run;
   // A full buffer or stream leaves a gap. A recording's own gaps have started clips already.
   if (stamp.origin != Origin::replayed && gaps_.breaks_at(stamp, std::nullopt)) stamp.starts_clip = true;
-  const bool late =
-      stamp.wall_clock ? wall_time_s() - *stamp.time_s > *late_after_s : stamp.origin == Origin::live;
-  if (late && stamp.origin != Origin::replayed) stamp.origin = Origin::late;
+  if (stamp.origin == Origin::live && (!stamp.wall_clock || wall_time_s() - *stamp.time_s > *late_after_s))
+    stamp.origin = Origin::late;
   return stamp;
 }
 

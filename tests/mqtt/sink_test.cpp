@@ -1,4 +1,8 @@
+#include <netinet/in.h>
+#include <poll.h>
+
 #include <nlohmann/json.hpp>
+#include <oreflow/descriptor.hpp>
 #include <oreflow/waiting.hpp>
 
 #include "../../plugins/mqtt/topics.hpp"
@@ -48,17 +52,17 @@ class MqttSink : public MosquittoTest {
   void pause_broker() const { broker_->signal(SIGSTOP); }
   void resume_broker() const { broker_->signal(SIGCONT); }
 
-  Process run_line(const std::string& more = "") {
+  Process run_line(const std::string& camera = "sim:froth?live&width=48&height=48&fps=20") {
     write("line.yaml", fmt::format(R"(
 oreflow: 1
 name: cell/7+
 nodes:
-  camera: {{type: source.frames, uri: "sim:froth?live&width=48&height=48&fps=20"}}
+  camera: {{type: source.frames, uri: "{}", timeout_s: 60}}
   colour: {{type: features.colour, in: camera}}
   table: {{type: sink.table, in: colour, path: rows.csv}}
-  out: {{type: sink.mqtt, in: colour, broker: "{}"{}}}
+  out: {{type: sink.mqtt, in: colour, broker: "{}"}}
 )",
-                                   url(), more));
+                                   camera, url()));
     return {folder_.path(), "oreflow run line.yaml"};
   }
 
@@ -163,6 +167,31 @@ TEST_F(MqttSink, ChecksTheBrokersCertificateAndShowsItsOwn) {
   EXPECT_TRUE(values->eventually_says(R"("frame":999,)"));
 }
 
+TEST_F(MqttSink, SaysAtOnceThatAPortSpeaksNoTls) {
+  start_broker();
+  const auto node = sink("timeout_s: 3600, broker: '" + url("mqtts://127.0.0.1") + "'");
+  EXPECT_TRUE(eventually_alarms(*node, "broker", "TLS"));
+}
+
+// A listener whose queue is full lets further attempts go unanswered, as a firewall would.
+TEST_F(MqttSink, AnAttemptThatOutlivesItsNodeDoesNotLogIn) {
+  const sockaddr_in loopback{AF_INET, htons(port_), {htonl(INADDR_LOOPBACK)}};
+  const auto* address = reinterpret_cast<const sockaddr*>(&loopback);
+  const Descriptor listener(socket(AF_INET, SOCK_STREAM, 0), "socket");
+  const Descriptor filler(socket(AF_INET, SOCK_STREAM, 0), "socket");
+  ASSERT_EQ(bind(listener.get(), address, sizeof loopback), 0);
+  ASSERT_EQ(listen(listener.get(), 0), 0);
+  ASSERT_EQ(connect(filler.get(), address, sizeof loopback), 0);
+  ASSERT_TRUE(eventually_alarms(*sink("timeout_s: 1, broker: '" + url() + "'"), "broker", "does not answer"));
+
+  const Descriptor filled(accept(listener.get(), nullptr, nullptr), "accept");
+  pollfd waiting{listener.get(), POLLIN, 0};
+  ASSERT_EQ(poll(&waiting, 1, 90'000), 1);
+  const Descriptor late(accept(listener.get(), nullptr, nullptr), "accept");
+  char first = 0;
+  EXPECT_EQ(recv(late.get(), &first, 1, 0), 0);
+}
+
 TEST_F(MqttSink, LogsInOrSaysWhyNot) {
   succeed("mosquitto_passwd -c -b passwords me sesame; echo sesame >right; echo hunter2 >wrong");
   start_broker("password_file passwords");
@@ -233,15 +262,21 @@ TEST_F(MqttSink, IsOfflineAfterAKillAndAfterAStop) {
   ASSERT_TRUE(peer->eventually_says("connection lost"));
   EXPECT_TRUE(subscribe("oreflow/+/status")->eventually_says(R"("online":false,"reason":"connection lost")"));
 
-  const auto values = subscribe("oreflow/+/values");
+  const auto values = subscribe("oreflow/+/values/#");
   Process stopped = run_line();
-  ASSERT_TRUE(values->eventually_says(R"("origin":"live")"));
+  ASSERT_TRUE(values->eventually_says(R"(/values/simulated {"format":1,"origin":"simulated")"));
+  EXPECT_THAT(values->output(), Not(HasSubstr("/values {")));
   EXPECT_EQ(stopped.stop(), 0);
   EXPECT_TRUE(subscribe("oreflow/+/status")->eventually_says(R"("online":false,"reason":"stopped")"));
 }
 
 TEST_F(MqttSink, SendsARunWithoutABrokerAfterARestart) {
-  Process first = run_line();
+  const int camera_port = free_port();
+  const Process plant(folder_.path(),
+                      fmt::format("oreflow simulate froth --port 0 --camera-port {} --fps 10", camera_port));
+  ASSERT_TRUE(plant.eventually_says("camera"));
+  const std::string camera = fmt::format("http://127.0.0.1:{}/camera.mjpg", camera_port);
+  Process first = run_line(camera);
   ASSERT_TRUE(first.eventually_says("alarm out/broker")) << first.output();
   ASSERT_TRUE(eventually([&] {
     return std::filesystem::exists(file("rows.csv")) && std::ranges::count(read("rows.csv"), '\n') > 10;
@@ -252,7 +287,7 @@ TEST_F(MqttSink, SendsARunWithoutABrokerAfterARestart) {
   start_broker();
   const auto peer = subscribe("oreflow/+/values/#");
   const auto events = subscribe("oreflow/+/events/late");
-  Process second = run_line();
+  Process second = run_line(camera);
   ASSERT_TRUE(peer->eventually_says("/values {"));
   const std::vector<Heard> heard = heard_by(*peer);
   ASSERT_GE(heard.size(), rows.size());

@@ -66,12 +66,19 @@ class Site:
     def bridge(self, *words):
         return self.start("oreflow-opcua", *words, "--state", self.state)
 
-    def line(self, nodes, shown):
+    def camera(self):
+        """The address of one that oreflow cannot tell from a real one."""
+        port = free_port()
+        options = ("--port", 0, "--camera-port", port, "--fps", 5)
+        self.start("oreflow", "simulate", "froth", *options).says("camera")
+        return f"http://127.0.0.1:{port}/camera.mjpg"
+
+    def line(self, nodes, shown, uri="sim:froth?live&width=48&height=48&fps=10"):
         (self.folder / "line.yaml").write_text(f"""
 oreflow: 1
 name: cell/7
 nodes:
-  camera: {{type: source.frames, uri: "sim:froth?live&width=48&height=48&fps=10"}}
+  camera: {{type: source.frames, uri: "{uri}"}}
   colour: {{type: features.colour, in: camera}}
   table: {{type: sink.table, in: [{shown}], path: rows.jsonl}}
   {nodes}

@@ -40,6 +40,8 @@ def name_of(value):
         ({"value": None}, "BadNoData"),
         ({"value": None, "quality": None, "age_s": None}, "BadWaitingForInitialData"),
         ({"line": {"origin": "late"}}, "UncertainLastUsableValue"),
+        ({"line": {"origin": "simulated"}}, "UncertainSubstituteValue"),
+        ({"line": {"origin": "replayed"}}, "UncertainSubstituteValue"),
         ({"line": {"age_s": 6}, "age_s": 6}, "BadNoCommunication"),
         ({"line": {"state": "stuck"}}, "BadNoCommunication"),
     ],

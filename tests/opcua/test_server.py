@@ -14,6 +14,7 @@ RED = "ns=2;s=cell%2F7/values/red"
 STATE = "ns=2;s=cell%2F7/state"
 SIGN_AND_ENCRYPT = 3
 BAD_NO_COMMUNICATION = 0x80310000
+UNCERTAIN_SUBSTITUTE_VALUE = 0x40910000
 
 
 def secure_client(site, port, key, certificate):
@@ -37,7 +38,8 @@ def status_becomes(client, node, code):
 
 def test_a_trusted_client_reads_values_which_turn_bad_in_silence(site):
     port = free_port()
-    line = site.line("", "colour")
+    camera = site.camera()
+    line = site.line("", "colour", camera)
     bridge = site.bridge("run", "--listen", f"127.0.0.1:{port}", "--silence-s", "2")
     bridge.says("line 'cell/7' is shown")
     key, certificate = o6.util.createSelfSignedCertificate(appUri="urn:scada")
@@ -77,19 +79,19 @@ def test_a_trusted_client_reads_values_which_turn_bad_in_silence(site):
         line.kill()
         status_becomes(client, RED, BAD_NO_COMMUNICATION)
         eventually(lambda: client.read(STATE) == "unreachable")
-        site.line("", "colour")
+        site.line("", "colour", camera)
         status_becomes(client, RED, 0)
     assert bridge.stop() == 0
     assert "Traceback" not in bridge.output()
 
 
-def test_anyone_reads_where_that_is_allowed(site):
+def test_anyone_reads_where_that_is_allowed_and_a_simulator_is_uncertain(site):
     port = free_port()
     site.line("", "colour")
     listen = ("--listen", f"127.0.0.1:{port}")
     site.bridge("run", *listen, "--allow-unsecured").says("is shown")
     with o6.Client(f"opc.tcp://127.0.0.1:{port}") as client:
-        status_becomes(client, RED, 0)
+        assert status_becomes(client, RED, UNCERTAIN_SUBSTITUTE_VALUE).value > 0
         with pytest.raises(o6.StatusCodeError, match="(?i)access_?denied"):
             client.write(RED, 1.0)
     assert site.bridge("run", *listen).says("address already in use").wait(90) == 1

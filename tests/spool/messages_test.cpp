@@ -108,6 +108,8 @@ TEST(Reading, RefusesWhatItCannotBeSureOf) {
            R"({"value":1,"origin":"replayed"})", std::string(100'000, '[') + std::string(100'000, ']'),
            "1" + std::string(kMaxReadingBytes, ' ')})
     EXPECT_THROW(read_reading(text), std::runtime_error) << text.substr(0, 80);
+  EXPECT_EQ(read_reading(R"({"value":1,"quality":"good","origin":"simulated"})").verdict.quality,
+            Quality::uncertain);
   EXPECT_THROW(read_reading(R"({"value":1})", {.time = "at"}), std::runtime_error);
 }
 

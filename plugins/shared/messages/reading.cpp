@@ -112,8 +112,8 @@ Reading read_reading(std::string_view payload, const Fields& fields) {
   if (message.is_discarded()) throw std::runtime_error("it is neither a number nor JSON");
   const bool bare = message.is_primitive() && fields.value == Fields().value;
   const Found found = bare ? Found{&message, &message} : find(message, fields.value);
-  if (const json* origin = child(message, "origin"); origin != nullptr && *origin == "replayed")
-    throw std::runtime_error("it is from a replay");
+  const json* origin = child(message, "origin");
+  if (origin != nullptr && *origin == "replayed") throw std::runtime_error("it is from a replay");
 
   Reading reading{.value = value_of(*found.value)};
   const json* time = fields.time.empty()
@@ -124,6 +124,7 @@ Reading read_reading(std::string_view payload, const Fields& fields) {
                                                : find(message, fields.quality).value;
   if (const Quality level = quality != nullptr ? quality_of(*quality) : Quality::good; level != Quality::good)
     reading.verdict = {level, reason_in(usual(message, *found.parent, {"reason"}), level)};
+  if (origin != nullptr && *origin == "simulated") reading.verdict.lower(Quality::uncertain, "simulated");
   return reading;
 }
 

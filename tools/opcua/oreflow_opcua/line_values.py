@@ -15,6 +15,11 @@ _STATUS_OF_QUALITY = {
     "good": ua.StatusCodes.Good,
     "uncertain": ua.StatusCodes.Uncertain,
 }
+# Of a good value. A recording's or a simulator's is none of the plant's.
+_STATUS_OF_ORIGIN = {
+    "live": ua.StatusCodes.Good,
+    "late": ua.StatusCodes.UncertainLastUsableValue,
+}
 _TYPE_OF_KIND = {"number": ua.VariantType.Double, "text": ua.VariantType.String}
 
 
@@ -91,8 +96,10 @@ def _code_of(column: Status, status: Status, silent: bool) -> int:
     code = _STATUS_OF_QUALITY.get(column["quality"], ua.StatusCodes.BadSensorFailure)
     if column["value"] is None and code != ua.StatusCodes.BadSensorFailure:
         return ua.StatusCodes.BadNoData
-    if status["origin"] == "late" and code == ua.StatusCodes.Good:
-        return ua.StatusCodes.UncertainLastUsableValue
+    if code == ua.StatusCodes.Good:
+        return _STATUS_OF_ORIGIN.get(
+            status["origin"], ua.StatusCodes.UncertainSubstituteValue
+        )
     return code
 
 
