@@ -6,28 +6,25 @@ namespace oreflow::batch {
 namespace {
 
 constexpr double kOfferEveryS = 1;
-constexpr double kTickS = 0.05;
+constexpr double kFirstRepeatS = 0.05;  // for workers that start together with the job
 
 }  // namespace
 
-Crier::Crier(std::unique_ptr<WorkQueue> queue, Tender tender, core::Log log)
-    : queue_(std::move(queue)),
+Crier::Crier(WorkQueue& queue, Tender tender, core::Log log)
+    : queue_(queue),
       tender_(std::move(tender)),
       log_(std::move(log)),
       thread_([this](const std::stop_token& stop) { keep_offering(stop); }) {}
 
 void Crier::keep_offering(const std::stop_token& stop) {
-  for (double due_s = 0; !tender_.closed;) {
+  for (Backoff pauses(kFirstRepeatS, kOfferEveryS); !tender_.closed; pause_for(pauses.next_s(), stop)) {
     try {
       tender_.closed = stop.stop_requested();
-      if (tender_.closed || steady_time_s() >= due_s) {
-        due_s = steady_time_s() + kOfferEveryS;
-        queue_->offer(encode(tender_));
-      } else if (const auto reply = decode<Reply>(queue_->next_answer(kTickS).value_or(""))) {
-        note(*reply);
-      }
+      while (const auto answer = stop.stop_requested() ? std::nullopt : queue_.next_answer(0))
+        if (const auto reply = decode<Reply>(*answer)) note(*reply);
+      queue_.offer(encode(tender_));
     } catch (const std::exception&) {
-      pause_for(kOfferEveryS, stop);  // the job's own connection tells of it
+      // The job's own connection tells of it.
     }
   }
 }

@@ -8,7 +8,8 @@
 
 namespace oreflow::batch {
 
-// Offers a job to whatever workers there are, once a second until it is destroyed, and hears their replies.
+// Offers a job to whatever workers there are, at least once a second until it is destroyed, and hears their
+// replies.
 class Crier {
  public:
   struct Heard {
@@ -19,14 +20,14 @@ class Crier {
     double busy_s = 0;        // when such a worker last had a clip
   };
 
-  Crier(std::unique_ptr<WorkQueue> queue, Tender tender, core::Log log);
+  Crier(WorkQueue& queue, Tender tender, core::Log log);
   Heard heard() const;
 
  private:
   void keep_offering(const std::stop_token& stop);
   void note(const Reply& reply);
 
-  std::unique_ptr<WorkQueue> queue_;
+  WorkQueue& queue_;
   Tender tender_;
   core::Log log_;
 

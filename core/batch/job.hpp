@@ -30,11 +30,15 @@ class Job final : public core::Running {
  private:
   void run(const std::stop_token& stop);
   void gather(const std::stop_token& stop);
-  bool take_receipt(double patience_s, const std::stop_token& stop);
+  std::string open_queue(const std::stop_token& stop);
+  void call_workers(std::string queue, const std::stop_token& stop);
+  void watch_queue(const std::stop_token& stop);
+  bool take_receipts(double patience_s, const std::stop_token& stop);
+  void note(const Receipt& receipt);
   void order_missing(const std::stop_token& stop);
   void watch_workers(const std::stop_token& stop);
   void assemble(const Order& order, const Receipt& receipt, const std::stop_token& stop);
-  std::string fetch(const std::string& key, const std::stop_token& stop);
+  std::string_view fetch(const std::string& key, const std::stop_token& stop);
   void tidy_up(bool with_results);
 
   core::Graph& graph_;
@@ -50,10 +54,14 @@ class Job final : public core::Running {
   std::unique_ptr<WorkQueue> crier_queue_;
   std::optional<Crier> crier_;
   std::map<std::string, std::optional<Receipt>> receipts_;  // by key, for each order
+  std::string piece_key_;                                   // of the one last fetched
+  std::string piece_;
   std::size_t failed_ = 0;
   std::size_t malformed_ = 0;
   bool results_are_damaged_ = false;
   double advanced_s_ = 0;
+  double looked_s_ = 0;   // for the queue
+  double reached_s_ = 0;  // it
   double told_s_ = 0;
 
   mutable std::mutex mutex_;

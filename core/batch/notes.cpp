@@ -12,11 +12,11 @@ namespace oreflow::batch {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Order, key, name, content)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tender, job, run, input, first, recipe, outputs, closed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reply, worker, refusal, busy)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Receipt, key, run, attempt, pieces, samples, failure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Receipt, key, run, attempt, first_byte, end_byte, samples, failure)
 
 namespace {
 
-constexpr std::string_view kFormat = "oreflow batch 1\n";
+constexpr std::string_view kFormat = "oreflow batch 2\n";
 
 // These become parts of keys.
 bool are_names(std::initializer_list<std::string_view> texts) {
@@ -29,11 +29,15 @@ bool is_sound(const Order& order) { return are_names({order.key}); }
 bool is_sound(const Tender& tender) { return are_names({tender.job, tender.run}); }
 bool is_sound(const Reply& /*reply*/) { return true; }
 bool is_sound(const Receipt& receipt) { return are_names({receipt.key, receipt.attempt}); }
+template <class Note>
+bool is_sound(const std::vector<Note>& notes) {
+  return !notes.empty() && std::ranges::all_of(notes, [](const Note& note) { return is_sound(note); });
+}
 
 }  // namespace
 
-std::string piece_key(const std::string& job, const Receipt& receipt, std::uint64_t piece) {
-  return fmt::format("{}.{}.{}.{}", job, receipt.key, receipt.attempt, piece);
+std::string piece_key(const std::string& job, const std::string& attempt, std::uint64_t piece) {
+  return fmt::format("{}.{}.{}", job, attempt, piece);
 }
 
 std::string random_name() {
@@ -59,13 +63,13 @@ std::optional<Note> decode(std::string_view bytes) try {
   return std::nullopt;
 }
 
-template std::string encode(const Order&);
+template std::string encode(const Orders&);
 template std::string encode(const Tender&);
 template std::string encode(const Reply&);
-template std::string encode(const Receipt&);
-template std::optional<Order> decode(std::string_view);
+template std::string encode(const Receipts&);
+template std::optional<Orders> decode(std::string_view);
 template std::optional<Tender> decode(std::string_view);
 template std::optional<Reply> decode(std::string_view);
-template std::optional<Receipt> decode(std::string_view);
+template std::optional<Receipts> decode(std::string_view);
 
 }  // namespace oreflow::batch

@@ -1,16 +1,20 @@
 // What a job and its workers tell each other.
 #pragma once
 
+#include <oreflow/work_queue.hpp>
+
 #include "batch/split.hpp"
 
 namespace oreflow::batch {
 
 // A clip, as it is asked for.
 struct Order {
-  std::string key;  // of its results, below the job's
+  std::string key;
   std::string name;
   std::string content;  // a digest
 };
+// A task. Short clips travel together, since the servers' work is the same for few as for many.
+using Orders = std::vector<Order>;
 
 // Repeated while the job runs. It holds no graph, only what tells a worker whether its own is the same.
 struct Tender {
@@ -29,17 +33,21 @@ struct Reply {
   bool busy = false;
 };
 
-// What came of an order. Its rows are under KEY.ATTEMPT.0, KEY.ATTEMPT.1 and so on.
+// What came of an order. Its rows are a stretch of that attempt's bytes, which are stored in pieces.
 struct Receipt {
   std::string key;
   std::string run;
   std::string attempt;
-  std::uint64_t pieces = 0;
+  std::uint64_t first_byte = 0;
+  std::uint64_t end_byte = 0;
   std::uint64_t samples = 0;
   std::string failure;
 };
+// Of a task, under the key of its first order.
+using Receipts = std::vector<Receipt>;
 
-std::string piece_key(const std::string& job, const Receipt& receipt, std::uint64_t piece);
+inline constexpr std::size_t kPieceBytes = WorkQueue::kMaxValueBytes;
+std::string piece_key(const std::string& job, const std::string& attempt, std::uint64_t piece);
 std::string random_name();
 
 template <class Note>

@@ -8,14 +8,13 @@
 #include <bit>
 
 #include "batch/rows.hpp"
-#include "runtime/run.hpp"
 
 namespace oreflow::batch {
 namespace {
 
-using Progress = WorkQueue::Progress;
-
 constexpr double kTickS = 0.25;
+constexpr double kWaitForTaskS = 1;
+constexpr double kGlanceS = 0.01;
 constexpr double kOfferLastsS = 5;
 constexpr double kOfferRememberedS = 600;
 constexpr std::size_t kMostContracts = 1000;
@@ -29,13 +28,12 @@ std::string own_name() {
 
 }  // namespace
 
-Worker::Worker(std::vector<Share> shares, core::Environment& environment, Options options)
+Worker::Worker(std::vector<Share> shares, core::Environment& environment, const Options& options)
     : shares_(std::move(shares)),
       environment_(environment),
-      options_(std::move(options)),
-      name_(own_name()),
-      queue_(options_.connect()),
-      offers_(options_.connect()) {}
+      input_(options.input),
+      bench_{environment, options.connect(), own_name(), options.threads, options.stuck_after_s},
+      offers_(options.connect()) {}
 
 void Worker::skip_malformed() {
   if (const std::uint64_t count = ++malformed_; std::has_single_bit(count))
@@ -47,7 +45,7 @@ Worker::Contract Worker::consider(Tender tender) {
   const Tender& asked = contract.tender;
   const Share& nearest = *std::ranges::min_element(
       shares_, {}, [&](const Share& share) { return differences(share.recipe, asked.recipe).size(); });
-  if (!options_.input.empty()) contract.tender.input = options_.input;
+  if (!input_.empty()) contract.tender.input = input_;
   try {
     std::vector<std::string> unlike = differences(nearest.recipe, asked.recipe);
     if (unlike.size() > kDifferencesShown) {
@@ -86,7 +84,7 @@ void Worker::answer_offers(const std::stop_token& stop) {
     known = contracts_.insert(contracts_.begin(), std::move(contract));
   }
   known->offered_s = steady_time_s();
-  const Reply reply{name_, known->refusal, busy_};
+  const Reply reply{bench_.worker, known->refusal, busy_};
   lock.unlock();
   offered_.notify_one();
   persist(stop, environment_.log, [&] { offers_->answer(*offer, encode(reply)); });
@@ -113,108 +111,26 @@ void Worker::run(const std::stop_token& stop) {
     } catch (const Stopped&) {
     }
   });
-  environment_.log(LogLevel::info, "worker " + name_ + " waits for jobs");
+  environment_.log(LogLevel::info, "worker " + bench_.worker + " waits for jobs");
+  std::string worked_for;
+  double worked_s = -kWaitForTaskS;
   while (const std::optional<Contract> contract = next_contract(stop)) {
+    // A job that has nothing left to give must not keep it from one that has.
+    const bool is_wanted = worked_for != contract->tender.run && steady_time_s() - worked_s < kWaitForTaskS;
+    const double patience_s = is_wanted ? kGlanceS : kWaitForTaskS;
     std::optional<WorkQueue::Task> task;
     try {
-      task = queue_->take(contract->tender.run);
+      task = bench_.queue->take(contract->tender.run, patience_s);
     } catch (const std::exception&) {
-      pause_for(kTickS, stop);  // the job has ended, or a server has
+      pause_for(std::min(patience_s, kTickS), stop);  // the job has ended, or a server has
     }
     if (!task) continue;
     busy_ = true;
-    try {
-      carry_out(*contract, *task, stop);
-    } catch (const Stopped&) {
-      report(*task, Progress::failed);
-    }
+    if (!Errand(bench_, contract->tender, *contract->share, *task, stop).carry_out()) skip_malformed();
     busy_ = false;
+    worked_for = contract->tender.run;
+    worked_s = steady_time_s();
   }
-}
-
-// If it is lost, the task comes round again.
-void Worker::report(const WorkQueue::Task& task, Progress progress) try {
-  queue_->report(task, progress);
-} catch (const std::exception&) {
-}
-
-void Worker::carry_out(const Contract& contract, const WorkQueue::Task& task, const std::stop_token& stop) {
-  const core::Log& log = environment_.log;
-  const std::optional<Order> order = decode<Order>(task.body);
-  if (!order) {
-    skip_malformed();
-    return report(task, Progress::done);
-  }
-  const std::string key = contract.tender.job + "." + order->key;
-  const auto earlier = decode<Receipt>(persist(stop, log, [&] { return queue_->get(key); }).value_or(""));
-  if (earlier && earlier->failure.empty()) return report(task, Progress::done);
-
-  Receipt receipt{order->key, contract.tender.run, random_name()};
-  try {
-    if (task.attempt > kMostAttempts)
-      throw std::runtime_error(fmt::format("{} attempts ended in a crash, a hang or silence", kMostAttempts));
-    measure(contract, *order, task, receipt, stop);
-    log(LogLevel::info, fmt::format("job {:.8}: {}: {} samples", receipt.run, order->name, receipt.samples));
-  } catch (const Stopped&) {
-    throw;
-  } catch (...) {
-    log(LogLevel::error, fmt::format("{}: {}", order->name, current_error()));
-    if (task.attempt < kMostFailures) return report(task, Progress::failed);
-    receipt.samples = 0;
-    receipt.failure = fmt::format("{} (worker {})", current_error(), name_);
-  }
-  persist(stop, log, [&] { queue_->put(key, encode(receipt)); });
-  report(task, Progress::done);
-}
-
-void Worker::measure(const Contract& contract, const Order& order, const WorkQueue::Task& task,
-                     Receipt& receipt, const std::stop_token& stop) {
-  core::Plant plant;
-  const core::Graph& graph = plant.lines.emplace_back(contract.share->graph(environment_));
-  last_ = std::move(plant);
-  aim_at(graph, contract.tender.input, order);
-  const RowFormat format(graph, contract.tender.outputs);
-
-  std::mutex rows_mutex;
-  std::string rows;
-  std::atomic<double> sampled_s = steady_time_s();
-  const auto upload = [&](std::size_t least_bytes) {
-    for (std::unique_lock lock(rows_mutex); rows.size() >= least_bytes; lock.lock()) {
-      const std::string piece = rows.substr(0, WorkQueue::kMaxValueBytes);
-      rows.erase(0, piece.size());
-      lock.unlock();
-      const std::string key = piece_key(contract.tender.job, receipt, receipt.pieces++);
-      persist(stop, environment_.log, [&] { queue_->put(key, piece); });
-    }
-  };
-
-  core::Run run(last_, options_.threads);
-  std::vector<core::Line::Tap> wanted;
-  wanted.reserve(format.ports().size());
-  for (const core::Port port : format.ports())
-    wanted.push_back(run.line(0).tap(port, [](const core::Tapped& /*tapped*/) {}));
-  run.line(0).observe([&](const core::Slot& slot) {
-    const std::scoped_lock lock(rows_mutex);
-    format.write(slot, rows);
-    sampled_s = steady_time_s();
-  });
-  run.start();
-  while (!run.wait_for(std::chrono::milliseconds(500))) {
-    if (stop.stop_requested()) throw Stopped();
-    if (steady_time_s() - sampled_s > options_.stuck_after_s) {
-      environment_.log(LogLevel::error,
-                       fmt::format("{}: '{}' does not return", order.name, run.line(0).longest_call().node));
-      std::abort();
-    }
-    report(task, Progress::working);
-    upload(WorkQueue::kMaxValueBytes);
-  }
-  const core::LineReport done = run.reports()[0];
-  // In the whole archive, a clip that is unreadable is only so many bad rows.
-  if (done.failure && !done.failure->starts_with("no readable sample"))
-    throw std::runtime_error(*done.failure);
-  upload(1);
-  receipt.samples = done.samples;
 }
 
 }  // namespace oreflow::batch

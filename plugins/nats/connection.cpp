@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <oreflow/descriptor.hpp>
 #include <oreflow/secret.hpp>
 #include <random>
@@ -15,6 +16,7 @@ namespace {
 constexpr int kReplicas = 3;
 constexpr double kDayS = 86'400;
 constexpr std::int64_t kConnectMs = 2000;
+constexpr std::int64_t kWriteMs = 3000;
 
 // The library's own words, without the place in its source that it puts first.
 std::string cause_of(natsStatus status) {
@@ -36,9 +38,13 @@ void set_login(const QueueAccess& access, natsOptions* options, const auto& chec
     check(natsOptions_SetUserCredentialsFromFiles(options, access.credentials_file.c_str(), nullptr));
   if (access.url.starts_with("tls://")) check(natsOptions_SetSecure(options, true));
   if (!access.ca_file.empty()) check(natsOptions_LoadCATrustedCertificates(options, access.ca_file.c_str()));
-  if (!access.key_file.empty())
-    check(
-        natsOptions_LoadCertificatesChain(options, access.certificate_file.c_str(), access.key_file.c_str()));
+  if (access.key_file.empty()) return;
+  // OpenSSL would ask for it at the terminal.
+  std::ifstream key(access.key_file);
+  for (std::string line; std::getline(key, line);)
+    if (line.starts_with("-----BEGIN ENCRYPTED") || line.starts_with("Proc-Type: 4,ENCRYPTED"))
+      throw std::runtime_error(access.key_file + ": the key must not have a passphrase");
+  check(natsOptions_LoadCertificatesChain(options, access.certificate_file.c_str(), access.key_file.c_str()));
 }
 
 }  // namespace
@@ -85,6 +91,8 @@ Connection::Connection(const QueueAccess& access, double answer_s)
   // A server that is frozen or cut off is left after three silent seconds.
   natsOptions_SetPingInterval(options, 1000);
   natsOptions_SetMaxPingsOut(options, 2);
+  // By default a write to it would block for ever, and the pings with it.
+  natsOptions_SetWriteDeadline(options, kWriteMs);
   natsOptions_SetMaxReconnect(options, -1);
   natsOptions_SetReconnectWait(options, 500);
 }
@@ -222,6 +230,14 @@ std::string Connection::add_consumer(const StreamSpec& stream, jsConsumerConfig&
   jsConsumerInfo* info = nullptr;
   check(js_AddConsumer(&info, jetstream(), stream.name, &config, nullptr, nullptr));
   return Owned<jsConsumerInfo, jsConsumerInfo_Destroy>(info)->Name;
+}
+
+bool Connection::reaches_consumer(const StreamSpec& stream, const std::string& name) {
+  jsConsumerInfo* info = nullptr;
+  const natsStatus status =
+      js_GetConsumerInfo(&info, jetstream(), stream.name, name.c_str(), nullptr, nullptr);
+  jsConsumerInfo_Destroy(info);
+  return status == NATS_OK;
 }
 
 void Connection::delete_consumer(const StreamSpec& stream, const std::string& name) {

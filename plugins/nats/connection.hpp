@@ -70,6 +70,7 @@ class Connection {
 
   // Gives its name.
   std::string add_consumer(const StreamSpec& stream, jsConsumerConfig& config);
+  bool reaches_consumer(const StreamSpec& stream, const std::string& name);
   void delete_consumer(const StreamSpec& stream, const std::string& name);
 
  private:

@@ -24,20 +24,22 @@ Delivery delivery_of(Message message) {
 
 }  // namespace
 
-Puller::Puller(Connection& connection, const StreamSpec& stream, const std::string& consumer, int batch)
+Puller::Puller(Connection& connection, const StreamSpec& stream, const std::string& consumer, int batch,
+               double request_s)
     : connection_(connection),
       subject_(fmt::format("$JS.API.CONSUMER.MSG.NEXT.{}.{}", stream.name, consumer)),
       batch_(batch),
+      request_s_(request_s),
       inbox_(connection.listen()),
       breaks_(connection.breaks()) {}
 
 std::optional<Delivery> Puller::next(double patience_s) {
   if (!is_asking()) {
     if (connection_.breaks() != breaks_) throw std::runtime_error("the connection was broken");
-    connection_.send(subject_, fmt::format(R"({{"batch":{},"expires":{}}})", batch_, nanoseconds(kRequestS)),
+    connection_.send(subject_, fmt::format(R"({{"batch":{},"expires":{}}})", batch_, nanoseconds(request_s_)),
                      inbox_.subject());
     awaited_ = batch_;
-    deadline_s_ = steady_time_s() + kRequestS + Connection::kAnswerS;
+    deadline_s_ = steady_time_s() + request_s_ + Connection::kAnswerS;
   }
   Message message = inbox_.next(patience_s);
   if (!message) {
@@ -51,7 +53,7 @@ std::optional<Delivery> Puller::next(double patience_s) {
     throw std::runtime_error("the server has stopped delivering: " + header_of(message, "Description"));
   }
   --awaited_;
-  deadline_s_ = steady_time_s() + kRequestS + Connection::kAnswerS;
+  deadline_s_ = steady_time_s() + request_s_ + Connection::kAnswerS;
   return delivery_of(std::move(message));
 }
 

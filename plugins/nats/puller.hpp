@@ -17,7 +17,8 @@ class Puller {
  public:
   static constexpr double kRequestS = 1;
 
-  Puller(Connection& connection, const StreamSpec& stream, const std::string& consumer, int batch);
+  Puller(Connection& connection, const StreamSpec& stream, const std::string& consumer, int batch,
+         double request_s = kRequestS);
 
   std::optional<Delivery> next(double patience_s);
   bool is_asking() const { return awaited_ > 0; }
@@ -26,6 +27,7 @@ class Puller {
   Connection& connection_;
   std::string subject_;
   int batch_;
+  double request_s_;
   Inbox inbox_;
   std::uint64_t breaks_;
   int awaited_ = 0;

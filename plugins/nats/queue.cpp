@@ -46,7 +46,13 @@ class Queue : public WorkQueue {
     config.AckWait = nanoseconds(kSilenceS);
     config.MaxAckPending = config.MaxWaiting = 10'000;
     config.InactiveThreshold = nanoseconds(kAbandonedAfterS);
+    // Three copies would begin with an election, of up to 0.8 s, and vote on every step of every task.
+    config.Replicas = 1;
     connection_->add_consumer(kTasks, config);
+  }
+
+  bool reaches_queue(const std::string& queue) override {
+    return connection_->reaches_consumer(kTasks, queue);
   }
 
   void remove_queue(const std::string& queue) override {
@@ -59,8 +65,8 @@ class Queue : public WorkQueue {
   }
 
   // No request is left open, since a task that came for it would wait unseen.
-  std::optional<Task> take(const std::string& queue) override {
-    Puller puller(*connection_, kTasks, queue, 1);
+  std::optional<Task> take(const std::string& queue, double patience_s) override {
+    Puller puller(*connection_, kTasks, queue, 1, patience_s);
     do {
       if (const std::optional<Delivery> delivery = puller.next(Puller::kRequestS))
         return Task{std::string(body_of(delivery->message)), static_cast<int>(delivery->attempt),

@@ -50,7 +50,19 @@ nodes:
   }
 };
 
-TEST_F(Batch, EqualsOneRunThoughAWorkerAndAServerAreKilled) {
+// Of 48 clips, the first task holds clip0 to clip5, and the second tiny10 to tiny14.
+class ManyClips : public Batch {
+ protected:
+  void SetUp() override {
+    Batch::SetUp();
+    for (int clip = 10; clip < 52; ++clip) {
+      std::filesystem::create_directories(folder_ / fmt::format("archive/tiny{}", clip));
+      cv::imwrite(folder_ / fmt::format("archive/tiny{}/1.png", clip), blobs({128, 96}, clip));
+    }
+  }
+};
+
+TEST_F(ManyClips, EqualOneRunThoughAWorkerAndAServerAreKilled) {
   succeed(
       "oreflow run monitor --input 'sim:froth?frames=6&width=128&height=96' --set overlay=archive/clip2.mp4");
   write("archive/clip1/20260304_050101.png", "not a picture");
@@ -70,7 +82,7 @@ TEST_F(Batch, EqualsOneRunThoughAWorkerAndAServerAreKilled) {
   kill_server(leader_of("OREFLOW_RESULTS"));
   succeed("rm clip2.wait");
   ASSERT_EQ(job.wait(200), 0);
-  EXPECT_EQ(rows("batch.csv").size(), 7 * 5 + 6 + 2);
+  EXPECT_EQ(rows("batch.csv").size(), 7 * 5 + 6 + 2 + 42);
   expect_as_one_run();
 }
 
@@ -99,6 +111,37 @@ TEST_F(Batch, ResumesAndReportsAClipThatKeepsFailing) {
   refuse(batch(), 0, "6 clips");
   const std::string log = second.output();
   EXPECT_EQ(log.find("clip5/"), log.rfind("clip5/"));
+  expect_as_one_run();
+}
+
+TEST_F(ManyClips, OneThatIsSlowOrFailsHoldsUpNoOtherOfItsTask) {
+  write("clip1.wait", "");
+  write("tiny11.fail", "");
+  Process& first = start_worker();
+  Process& job = start(batch());
+  ASSERT_TRUE(first.eventually_says("waits at clip1"));
+  Process& second = start_worker();
+  EXPECT_TRUE(second.eventually_says("clip5/: 5 samples"));
+  succeed("rm clip1.wait");
+  ASSERT_EQ(job.wait(), 1);
+  EXPECT_THAT(job.output(), HasSubstr("1 of 48 clips could not be measured"));
+  EXPECT_THAT(job.output(), HasSubstr("tiny11/: trap: the trap is sprung"));
+  succeed("rm tiny11.fail");
+  ASSERT_EQ(start(batch()).wait(), 0);
+  expect_as_one_run();
+}
+
+TEST_F(ManyClips, EqualOneRunThoughTheQueueIsLostWithItsServer) {
+  write("clip2.wait", "");
+  Process& first = start_worker();
+  Process& job = start(batch());
+  ASSERT_TRUE(first.eventually_says("waits at clip2"));
+  first.signal(SIGKILL);
+  kill_server(std::stoi(succeed("cd servers; ls -d ?/jetstream/*/streams/OREFLOW_TASKS/obs/*")));
+  succeed("rm clip2.wait");
+  start_worker();
+  ASSERT_EQ(job.wait(200), 0);
+  EXPECT_THAT(job.output(), HasSubstr("the queue is lost"));
   expect_as_one_run();
 }
 
@@ -154,6 +197,18 @@ TEST_F(BatchUsage, IsRefusedBeforeAnythingIsQueued) {
   refuse("oreflow batch monitor --input . --nats " + url, 1, url);
 }
 
+TEST_F(BatchUsage, AFrozenServerBlocksNoWriteForEver) {
+  const Process& server = start(fmt::format("nats-server -a 127.0.0.1 -p {}", port(0)));
+  ASSERT_TRUE(server.eventually_says("Server is ready"));
+  nats::Connection connection({url});
+  connection.connected();
+  server.signal(SIGSTOP);
+  const auto fill_the_socket = [&] {
+    for (int count = 0; count < 1000; ++count) connection.send("unheard", std::string(500'000, 'x'));
+  };
+  EXPECT_THROW(fill_the_socket(), std::runtime_error);
+}
+
 TEST_F(BatchUsage, NeedsTheLoginAndATrustedServer) {
   succeed(R"(
     new() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout $1.key -out $1.pem "${@:2}"; }
@@ -176,6 +231,10 @@ authorization {user: plant, password: right, timeout: 20}
   refuse(job + login("localhost", "ca", "wrong"), 1, "Authorization");
   refuse(job + login("localhost", "other", "right"), 1, "SSL");
   refuse(job + login("127.0.0.1", "ca", "right"), 1, "SSL");
+  succeed(
+      "mkdir locked; cp *.pem right locked; openssl pkey -in client.key -aes128 -passout pass:x -out "
+      "locked/client.key");
+  refuse("cd locked; " + job + login("localhost", "ca", "right"), 1, "must not have a passphrase");
   start("oreflow worker monitor" + login("localhost", "ca", "right"));
   EXPECT_EQ(succeed(job + login("localhost", "ca", "right")), succeed("oreflow run monitor --input frames"));
 }

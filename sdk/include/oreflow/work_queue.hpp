@@ -22,7 +22,7 @@ struct QueueAccess {
 // servers are away, and may then be repeated. Names are letters and digits, and a key is names between dots.
 class WorkQueue : public Service {
  public:
-  static constexpr const char* kInterface = "oreflow.work_queue/1";
+  static constexpr const char* kInterface = "oreflow.work_queue/2";
   static constexpr std::size_t kMaxValueBytes = 256 << 10;
   static constexpr double kSilenceS = 10;  // after which a task that was taken goes to someone else
 
@@ -39,7 +39,8 @@ class WorkQueue : public Service {
   virtual void answer(const Offer& offer, const std::string& body) = 0;
   virtual std::optional<std::string> next_answer(double patience_s) = 0;
 
-  // Each task is given out until it is done.
+  // Each task is given out until it is done, or its queue is lost with a server. A queue whose opening has
+  // failed is as good as lost.
   struct Task {
     std::string body;
     int attempt = 1;
@@ -47,10 +48,10 @@ class WorkQueue : public Service {
   };
   enum class Progress : unsigned char { working, done, failed };
   virtual void open_queue(const std::string& queue) = 0;
+  virtual bool reaches_queue(const std::string& queue) = 0;
   virtual void remove_queue(const std::string& queue) = 0;
   virtual void add(const std::string& queue, const std::string& task) = 0;
-  // It waits about a second for one.
-  virtual std::optional<Task> take(const std::string& queue) = 0;
+  virtual std::optional<Task> take(const std::string& queue, double patience_s) = 0;
   virtual void report(const Task& task, Progress progress) = 0;
 
   // Results, which outlive the processes.
