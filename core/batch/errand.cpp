@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "batch/rows.hpp"
-#include "runtime/run.hpp"
+#include "runtime/line.hpp"
 
 namespace oreflow::batch {
 namespace {
@@ -13,6 +15,22 @@ using Progress = WorkQueue::Progress;
 constexpr auto kTick = std::chrono::milliseconds(500);
 // By then the servers' share of the work is slight, and other workers may be idle.
 constexpr double kKeptS = 2;
+
+// The line stops with the thread.
+std::jthread start(core::Line& line, std::promise<void>& ending) {
+  try {
+    line.start_source();
+    line.start_other_nodes();
+  } catch (...) {
+    line.cancel();
+    throw;
+  }
+  return std::jthread([&line, &ending](const std::stop_token& stop) {
+    const std::stop_callback stopping(stop, [&] { line.stop(); });
+    line.run();
+    ending.set_value();
+  });
+}
 
 }  // namespace
 
@@ -98,36 +116,36 @@ std::uint64_t Errand::measure(const Order& order) {
   if (stop_.stop_requested()) throw Stopped();
   if (task_.attempt > kMostAttempts)
     throw std::runtime_error(fmt::format("{} attempts ended in a crash, a hang or silence", kMostAttempts));
-  core::Plant plant;
-  const core::Graph& graph = plant.lines.emplace_back(share_.graph(bench_.environment));
-  bench_.last = std::move(plant);
+  bench_.last = std::make_unique<core::Graph>(share_.graph(bench_.environment));
+  core::Graph& graph = *bench_.last;
   aim_at(graph, tender_.input, order);
   const RowFormat format(graph, tender_.outputs);
 
   std::atomic<double> sampled_s = steady_time_s();
-  core::Run run(bench_.last, bench_.threads);
+  core::Line line(graph, bench_.scheduler);
   std::vector<core::Line::Tap> wanted;
   wanted.reserve(format.ports().size());
   for (const core::Port port : format.ports())
-    wanted.push_back(run.line(0).tap(port, [](const core::Tapped& /*tapped*/) {}));
-  run.line(0).observe([&](const core::Slot& slot) {
+    wanted.push_back(line.tap(port, [](const core::Tapped& /*tapped*/) {}));
+  line.observe([&](const core::Slot& slot) {
     const std::scoped_lock lock(rows_mutex_);
     format.write(slot, rows_);
     sampled_s = steady_time_s();
   });
-  run.start();
-  while (!run.wait_for(kTick)) {
+  std::promise<void> ending;
+  const std::future<void> end = ending.get_future();
+  const std::jthread feeder = start(line, ending);
+  while (end.wait_for(kTick) != std::future_status::ready) {
     if (stop_.stop_requested()) throw Stopped();
     if (steady_time_s() - sampled_s > bench_.stuck_after_s) {
-      log_(LogLevel::error,
-           fmt::format("{}: '{}' does not return", order.name, run.line(0).longest_call().node));
+      log_(LogLevel::error, fmt::format("{}: '{}' does not return", order.name, line.longest_call().node));
       std::abort();
     }
     report(Progress::working);
     if (steady_time_s() - began_s_ > kKeptS) hand_back_the_rest();
     upload(kPieceBytes);
   }
-  const core::LineReport done = run.reports()[0];
+  const core::LineReport done = line.report();
   // In the whole archive, a clip that is unreadable is only so many bad rows.
   if (done.failure && !done.failure->starts_with("no readable sample"))
     throw std::runtime_error(*done.failure);

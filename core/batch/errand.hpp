@@ -4,7 +4,7 @@
 
 #include "batch/servers.hpp"
 #include "batch/share.hpp"
-#include "graph/plant.hpp"
+#include "runtime/scheduler.hpp"
 
 namespace oreflow::batch {
 
@@ -21,9 +21,9 @@ class Errand {
     core::Environment& environment;
     std::unique_ptr<WorkQueue> queue;
     std::string worker;
-    int threads;
     double stuck_after_s;
-    core::Plant last;  // which keeps shared resources, such as a network, loaded
+    core::Scheduler scheduler;          // a new one's thread would first spin for milliseconds in the old one
+    std::unique_ptr<core::Graph> last;  // which keeps shared resources, such as a network, loaded
   };
 
   Errand(Bench& bench, const Tender& tender, const Share& share, const WorkQueue::Task& task,

@@ -232,6 +232,8 @@ std::vector<core::LineReport> Job::reports() const {
   core::LineReport report = assembler_.report();
   const std::scoped_lock lock(mutex_);
   if (clips_done_ > 0) report.total = samples_done_ * orders_.size() / clips_done_;
+  // Progress counts what is measured, also where an earlier clip keeps it from being written.
+  if (!ended_) report.samples = std::max(report.samples, samples_done_);
   report.failure = failure_;
   return {report};
 }

@@ -32,7 +32,7 @@ Worker::Worker(std::vector<Share> shares, core::Environment& environment, const 
     : shares_(std::move(shares)),
       environment_(environment),
       input_(options.input),
-      bench_{environment, options.connect(), own_name(), options.threads, options.stuck_after_s},
+      bench_{environment, options.connect(), own_name(), options.stuck_after_s, {options.threads}},
       offers_(options.connect()) {}
 
 void Worker::skip_malformed() {
