@@ -52,7 +52,7 @@ void Client::connect() {
   }
   // libmodbus has the one code for whatever the network answers.
   throw std::runtime_error(
-      name + ": " + (error == ECONNREFUSED ? "Connection refused, or no route" : modbus_strerror(error)));
+      name + ": " + (error == ECONNREFUSED ? "Connection refused or no route" : modbus_strerror(error)));
 }
 
 void Client::check(int result, Area area, int address) {
