@@ -41,15 +41,10 @@ class MosquittoTest : public ProgramTest {
   std::string url(const char* start = "mqtt://127.0.0.1") const { return fmt::format("{}:{}", start, port_); }
 
   int port_ = free_port();
-  int peer_port_ = other_port();
+  int peer_port_ = free_port();
   std::optional<Process> broker_;
 
  private:
-  int other_port() const {
-    const int port = free_port();
-    return port != port_ ? port : other_port();
-  }
-
   int subscribers_ = 0;
 };
 

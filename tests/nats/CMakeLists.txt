@@ -1,4 +1,4 @@
-oreflow_add_tests(nats nats_objects)
+oreflow_add_tests(nats nats_objects AT_ONCE 4)
 
 # Kept apart from the program's plugins.
 set(OREFLOW_PLUGIN_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/plugins)

@@ -137,6 +137,7 @@ TEST_F(ManyClips, EqualOneRunThoughTheQueueIsLostWithItsServer) {
   Process& job = start(batch());
   ASSERT_TRUE(first.eventually_says("waits at clip2"));
   first.signal(SIGKILL);
+  url += fmt::format(",nats://127.0.0.1:{}", port(1));
   kill_server(std::stoi(succeed("cd servers; ls -d ?/jetstream/*/streams/OREFLOW_TASKS/obs/*")));
   succeed("rm clip2.wait");
   start_worker();

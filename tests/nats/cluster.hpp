@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <list>
 
 #include "nats/connection.hpp"
@@ -18,8 +19,7 @@ class ClusterTest : public ProgramTest {
 
   ClusterTest() {
     setenv("OREFLOW_PLUGIN_PATH", TRAPS_DIRECTORY, 1);
-    while (ports_.size() < 9)
-      if (const int port = free_port(); std::ranges::count(ports_, port) == 0) ports_.push_back(port);
+    std::ranges::generate(ports_, free_port);
     url = fmt::format("nats://127.0.0.1:{}", port(0));
   }
 
@@ -81,7 +81,7 @@ class ClusterTest : public ProgramTest {
   std::string url;  // of server 1 alone
 
  private:
-  std::vector<int> ports_;
+  std::array<int, 9> ports_{};
   std::list<Process> processes_;
   Process* link_ = nullptr;
 };

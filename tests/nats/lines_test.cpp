@@ -78,8 +78,9 @@ TEST_F(Lines, AnEdgeCatchesUpAfterAnOutageAndItsLateDataMovesNothing) {
   arm("centre");
   ASSERT_TRUE(writes_more_to(20, 2));
 
+  const std::size_t said_before = edge.output().size();
   cut_link();
-  ASSERT_TRUE(edge.eventually_says("servers"));
+  ASSERT_TRUE(eventually([&] { return edge.output().find("servers: ", said_before) != std::string::npos; }));
   EXPECT_EQ(edge.stop(), 0);
   EXPECT_THAT(edge.output(), HasSubstr("wait on disk"));
   ASSERT_TRUE(writes_more_to(21, 25));  // by when all that the edge has is late

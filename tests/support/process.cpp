@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <spawn.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -17,6 +18,17 @@ namespace {
 
 sockaddr_in loopback(int port) {
   return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+// A name that lasts as long as this process, so that no other test is given the port before it is in use.
+bool reserve(int port) {
+  sockaddr_un name{.sun_family = AF_UNIX};
+  std::snprintf(&name.sun_path[1], sizeof name.sun_path - 1, "oreflow-test-port-%d", port);
+  const int holder = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (bind(holder, reinterpret_cast<const sockaddr*>(&name), sizeof name) == 0) return true;
+  const bool is_taken = errno == EADDRINUSE;
+  close(holder);
+  return !is_taken;
 }
 
 }  // namespace
@@ -35,7 +47,7 @@ int free_port() {
   auto* generic = reinterpret_cast<sockaddr*>(&address);
   if (bind(probe.get(), generic, size) != 0 || getsockname(probe.get(), generic, &size) != 0)
     throw system_failure("no free port");
-  return ntohs(address.sin_port);
+  return reserve(ntohs(address.sin_port)) ? ntohs(address.sin_port) : free_port();
 }
 
 bool is_listening(int port) {
