@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <future>
 
 #include "batch/rows.hpp"
 #include "runtime/line.hpp"
+#include "runtime/running.hpp"
 
 namespace oreflow::batch {
 namespace {
@@ -18,13 +20,7 @@ constexpr double kKeptS = 2;
 
 // The line stops with the thread.
 std::jthread start(core::Line& line, std::promise<void>& ending) {
-  try {
-    line.start_source();
-    line.start_other_nodes();
-  } catch (...) {
-    line.cancel();
-    throw;
-  }
+  core::start_all_or_none(std::array{&line});
   return std::jthread([&line, &ending](const std::stop_token& stop) {
     const std::stop_callback stopping(stop, [&] { line.stop(); });
     line.run();
