@@ -38,6 +38,7 @@ TEST_F(Modbus, CodesEachTypeAsMbpollDoes) {
     client.write(next_tag(), one.value);
     EXPECT_EQ(mbpoll(plc_port, fmt::format("-r {} {}", address, one.mbpoll_type)), one.raw);
   }
+  EXPECT_EQ(client.read(std::vector{tag("holding 22 uint16 scale=1e308")})[0], std::nullopt);
   EXPECT_THROW(client.write(tag("holding 0 uint16"), -1), modbuslink::Refusal);
   EXPECT_THROW(client.read(std::vector{tag("holding 500 uint16")}), modbuslink::Refusal);
 }

@@ -57,8 +57,8 @@ TEST(RecordMessage, RefusesAnythingElse) {
   };
   for (const std::string& text :
        {std::string("[]"), example().substr(0, 80), changed("\"format\":1", "\"format\":2"),
-        changed("uncertain", "fine"), changed(":12", ":-1"), changed("14.2", "{}"),
-        changed("14.2", std::string(9999, '[') + std::string(9999, ']')),
+        changed("uncertain", "fine"), changed(":12", ":-1"), changed("1000000000.25", "1e300"),
+        changed("14.2", "{}"), changed("14.2", std::string(9999, '[') + std::string(9999, ']')),
         changed("glare", std::string(kMaxRecordBytes, 'x'))})
     EXPECT_THROW(read_record(text), std::runtime_error) << text.substr(0, 200);
 }
@@ -69,7 +69,7 @@ TEST(UtcTime, NeedsAZone) {
     EXPECT_EQ(unix_time_of(text), kBillennium) << text;
   EXPECT_EQ(unix_time_of("2001-09-09T01:46:40.5Z"), kBillennium + 0.5);
   for (const char* text : {"2001-09-09T01:46:40", "2001-02-30T01:46:40Z", "2001-09-09T25:46:40Z",
-                           "2001-09-09T01:46:40+00:00x", ""})
+                           "2001-09-09T01:46:40+00:00x", "2001-09-09 01246:40.5+01:00", ""})
     EXPECT_EQ(unix_time_of(text), std::nullopt) << text;
 }
 
@@ -105,8 +105,8 @@ TEST(Reading, RefusesWhatItCannotBeSureOf) {
   for (const std::string& text : std::vector<std::string>{
            "", "4,5", "4.5 bar", "{", R"({"v":1})", R"({"value":[1]})",
            R"({"value":1,"time":"2001-09-09T01:46:40"})", R"({"value":1,"time":null})",
-           R"({"value":1,"origin":"replayed"})", std::string(100'000, '[') + std::string(100'000, ']'),
-           "1" + std::string(kMaxReadingBytes, ' ')})
+           R"({"value":1,"time":-1e300})", R"({"value":1,"origin":"replayed"})",
+           std::string(100'000, '[') + std::string(100'000, ']'), "1" + std::string(kMaxReadingBytes, ' ')})
     EXPECT_THROW(read_reading(text), std::runtime_error) << text.substr(0, 80);
   EXPECT_EQ(read_reading(R"({"value":1,"quality":"good","origin":"simulated"})").verdict.quality,
             Quality::uncertain);

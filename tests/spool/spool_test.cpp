@@ -120,6 +120,15 @@ TEST_F(SpoolTest, SetsADamagedFileAside) {
   EXPECT_EQ(testing::read_file(path + ".damaged"), std::string(9000, 'x'));
 }
 
+TEST_F(SpoolTest, FindsDamageDeepInsideAMessage) {
+  Spool(path, 1 << 20).push(std::vector{numbered(1, 100'000)});
+  std::string bytes = testing::read_file(path);
+  testing::write_file(path, bytes.replace(bytes.size() / 2, 10'000, 10'000, '\xFF'));
+  const Spool spool(path, 1 << 20);
+  EXPECT_TRUE(spool.was_damaged());
+  EXPECT_EQ(spool.size(), 0);
+}
+
 TEST(Outbox, HandsWhatIsLeftToTheNextRunAsLate) {
   testing::TestHost host;
   {

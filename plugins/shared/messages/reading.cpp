@@ -78,7 +78,9 @@ double time_of(const json& time) {
   }
   if (!number || !std::isfinite(*number))
     throw std::runtime_error("its time is neither Unix time nor ISO 8601 with Z or an offset");
-  return *number < kFirstMillisecondTime ? *number : *number / 1e3;
+  const double time_s = *number < kFirstMillisecondTime ? *number : *number / 1e3;
+  if (std::abs(time_s) > kFurthestTimeS) throw std::runtime_error("its time is out of range");
+  return time_s;
 }
 
 Quality quality_of(const json& quality) {

@@ -164,6 +164,8 @@ RecordMessage read_record(std::string_view text) try {
   read.sample.sequence = count_in(message, "frame");
   read.sample.clip = count_in(message, "clip");
   if (!message.at("time_s").is_null()) read.sample.time_s = message["time_s"].get<double>();
+  if (std::abs(read.sample.time_s.value_or(0)) > kFurthestTimeS)
+    throw std::runtime_error("its time_s is out of range");
   read.sample.wall_clock = !message.at("time").is_null();
   read.sample.source = message.at("source").get<std::string>();
   read.sample.origin = named(Origin::simulated, message, "origin");

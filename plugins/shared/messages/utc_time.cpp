@@ -3,6 +3,7 @@
 #include <date/date.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <sstream>
 
@@ -20,10 +21,16 @@ std::string utc_text(double unix_time_s) {
 }
 
 std::optional<double> unix_time_of(const std::string& text) {
-  constexpr std::size_t kDateLength = 10;
-  if (text.size() <= kDateLength) return std::nullopt;
+  constexpr std::string_view kShape = "0000-00-00T00:00:00";
+  constexpr std::size_t kDateLength = kShape.find('T');
+  if (text.size() < kShape.size()) return std::nullopt;
   std::string plain = text;
   if (plain[kDateLength] == ' ') plain[kDateLength] = 'T';
+  // date.h goes on to use the seconds that it has failed to read.
+  if (!std::equal(kShape.begin(), kShape.end(), plain.begin(), [](char wanted, char found) {
+        return wanted == '0' ? found >= '0' && found <= '9' : found == wanted;
+      }))
+    return std::nullopt;
   if (plain.ends_with('Z')) plain.replace(plain.size() - 1, 1, "+00:00");
   for (const char* format : {"%FT%T%Ez", "%FT%T%z"}) {
     // In nanoseconds, so that it reads up to nine decimals; the date apart, so that no year overflows them.

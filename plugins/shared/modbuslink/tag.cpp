@@ -65,7 +65,9 @@ std::optional<double> Tag::decode(const std::uint16_t* words) const {
     if (!std::isfinite(std::bit_cast<float>(bits))) return std::nullopt;
     raw = as_printed(std::bit_cast<float>(bits));
   }
-  return as_printed(raw * scale + offset, std::chars_format::general, 14);
+  const double value = raw * scale + offset;
+  if (!std::isfinite(value)) return std::nullopt;
+  return as_printed(value, std::chars_format::general, 14);
 }
 
 std::optional<Words> Tag::encode(double value) const {

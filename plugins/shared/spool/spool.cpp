@@ -70,7 +70,6 @@ class Spool::Database {
   // SQLite may have rolled back already, as it does on a full disk.
   void roll_back() { sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
 
- private:
   int check(int result) const {
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return result;
     const std::string text = path_ + ": " + sqlite3_errstr(result);
@@ -78,6 +77,7 @@ class Spool::Database {
     throw std::runtime_error(text);
   }
 
+ private:
   sqlite3_stmt* compiled(const char* sql) {
     if (const auto found = statements_.find(sql); found != statements_.end()) return found->second.get();
     sqlite3_stmt* statement = nullptr;
@@ -113,6 +113,9 @@ void Spool::open(const std::string& path) {
   if (!is_new && format != kFormat)
     throw std::runtime_error(path + ": not a queue of format " + std::to_string(kFormat) +
                              ", which is the one that this program reads");
+  // Damage that is first met while sending would be met again by every later run.
+  if (database.number("SELECT count(*) FROM pragma_quick_check WHERE quick_check != 'ok'") > 0)
+    database.check(SQLITE_CORRUPT);
   // Debian's SQLite would otherwise write zeros over every message that has been sent.
   database.execute(
       "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
@@ -157,8 +160,10 @@ std::uint64_t Spool::make_room(std::uint64_t size) {
     if (used <= max_bytes_) break;
     // Half of what would do if all were of one size, so that large old ones do not take others with them.
     const auto count = static_cast<std::int64_t>((size - dropped) * (used - max_bytes_) / used / 2 + 1);
-    dropped += database.change(
+    const std::uint64_t gone = database.change(
         "DELETE FROM messages WHERE id IN (SELECT id FROM messages ORDER BY id LIMIT ?)", count);
+    if (gone == 0) database.check(SQLITE_CORRUPT);
+    dropped += gone;
   }
   if (dropped > 0)
     database.change("UPDATE counts SET dropped = dropped + ?", static_cast<std::int64_t>(dropped));
