@@ -1,2 +1,2 @@
-add_executable(time_history time_history.cpp)
-target_link_libraries(time_history PRIVATE oreflow_history)
+add_executable(made_up_history made_up_history.cpp)
+target_link_libraries(made_up_history PRIVATE oreflow_history)

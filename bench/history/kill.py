@@ -67,7 +67,7 @@ def main(oreflow: str, folder: Path, kills: int) -> None:
             worst_s = max(worst_s, (lacking[-1] - lacking[0]) / 1000 + 0.04)
         kept = stored
     print(
-        f"{kills} kills: whole each time, lacking at most {worst_s:.2f} s  target 1 s"
+        f"  {kills} kills: whole each time, lacking at most {worst_s:.2f} s  target 1 s"
     )
     sys.exit(worst_s > 1)
 
