@@ -3,15 +3,17 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <cmath>
 #include <oreflow/errors.hpp>
 #include <oreflow/waiting.hpp>
 
 #include "cli/commands.hpp"
+#include "duration.hpp"
 #include "history/database.hpp"
 #include "history/export.hpp"
-#include "history/local_time.hpp"
 #include "history/shift_report.hpp"
+#include "history/typed_period.hpp"
 #include "learning/files.hpp"
 
 namespace oreflow::cli {
@@ -19,7 +21,7 @@ namespace {
 
 constexpr double kShiftS = 8 * 3600;
 
-const Option kFrom{"from", "TIME", "2026-03-04, 2026-03-04T06:00, or that with an offset such as +01:00"};
+const Option kFrom{"from", "TIME", "such as 2026-03-04, 2026-03-04T06:00+01:00, yesterday or 06:00"};
 const Option kTo{"to", "TIME", "the end, which is not included"};
 
 // Those named, or else all that have a history.
@@ -39,23 +41,16 @@ history::Names chosen_lines(const core::StateFolder& state, const history::Names
 
 history::Names chosen_columns(const Given& given) {
   history::Names names;
-  if (given.has("columns"))
-    boost::split(names, given.text("columns"), [](char letter) { return letter == ','; });
+  boost::split(names, given.text("columns"), [](char letter) { return letter == ','; });
+  for (std::string& name : names) boost::trim(name);
+  std::erase(names, "");
   return names;
 }
 
-// Without a usual length, an end that is not given stays open.
 history::Period chosen_period(const Given& given, const history::LocalTime& local,
                               std::optional<double> usual_s) {
-  if (given.has("from") && given.has("last")) throw UsageError("give --from or --last, not both");
-  const std::optional<double> length_s = given.has("last") ? given.seconds("last") : usual_s;
-  history::Period period;
-  if (length_s) period.to_s = std::ceil(wall_time_s());
-  if (given.has("to")) period.to_s = local.read(given.text("to"));
-  if (length_s) period.from_s = period.to_s - *length_s;
-  if (given.has("from")) period.from_s = local.read(given.text("from"));
-  if (period.from_s >= period.to_s) throw UsageError("the period must end after it starts");
-  return period;
+  return history::read_period({given.text("from"), given.text("to"), given.text("last")}, usual_s, local,
+                              std::ceil(wall_time_s()));
 }
 
 void warn_if_missing(const history::ExportRequest& request, std::uint64_t rows, history::History& past,
@@ -81,15 +76,10 @@ ExitStatus export_command(const Arguments& arguments, Console& console) try {
   history::ExportRequest request{.path = given.has("output") ? given.text("output") : "-",
                                  .period = chosen_period(given, local, std::nullopt),
                                  .columns = chosen_columns(given),
-                                 .interval_s = given.seconds("every"),
-                                 .time_zone = given.text("time-zone")};
+                                 .time_zone = given.text("time-zone"),
+                                 .round_intervals = !given.has("from")};
+  if (given.has("every")) request.interval_s = core::read_duration_s(given.text("every"));
   history::History past(state.line(lines[0]));
-  if (const auto all = past.extent(); all && request.interval_s > 0.0 && !given.has("from")) {
-    // Whole hours and days on the plant's clock.
-    const double start_s = std::max(request.period.from_s, all->from_s);
-    request.period.from_s = start_s - std::fmod(start_s + local.offset_s(start_s), *request.interval_s);
-    request.period.from_s = std::min(request.period.from_s, request.period.to_s);
-  }
   const std::uint64_t rows = history::export_table(past, request, installation.registry);
   warn_if_missing(request, rows, past, local, console);
   if (request.path != "-") console.print(fmt::format("{}: {} rows", request.path, rows));

@@ -9,6 +9,7 @@ namespace oreflow::history {
 namespace {
 
 constexpr std::size_t kLongestName = 200;
+constexpr Ms kUncappedLife = 200 * kDay;
 
 void check_name(const std::string& name, const std::string& what) {
   if (name.empty() || name.size() > kLongestName)
@@ -111,8 +112,9 @@ std::vector<Estimate> History::estimates(const std::string& model, Period period
 
 std::vector<double> History::picture_times(Period period) {
   std::vector<double> times;
-  for (Query row = reading().query("SELECT time_ms FROM pictures WHERE time_ms >= ? AND time_ms < ?",
-                                   to_ms(period.from_s), to_ms(period.to_s));
+  for (Query row =
+           reading().query("SELECT time_ms FROM pictures WHERE time_ms >= ? AND time_ms < ? ORDER BY time_ms",
+                           to_ms(period.from_s), to_ms(period.to_s));
        row.next();)
     times.push_back(to_s(row.whole(0)));
   return times;
@@ -166,6 +168,9 @@ void History::save(const std::string& model, const std::vector<Estimate>& estima
     };
     estimate.value.text() != nullptr ? insert(*estimate.value.text()) : insert(estimate.value.number());
   }
+  // A line that keeps no samples has no size cap to drop them.
+  if (!estimates.empty() && !database_->whole("SELECT id FROM runs"))
+    database_->run("DELETE FROM estimates WHERE time_ms < ?", to_ms(estimates.back().time_s) - kUncappedLife);
   saving.commit();
 }
 

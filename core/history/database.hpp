@@ -19,6 +19,8 @@ inline constexpr const char* kFileName = "history.sqlite";
 
 // Milliseconds from the Unix epoch.
 using Ms = std::int64_t;
+inline constexpr Ms kMinute = 60'000;
+inline constexpr Ms kDay = 86'400'000;
 inline constexpr Ms kNever = 1'000'000'000'000'000;
 
 inline Ms to_ms(double time_s) {
@@ -78,11 +80,17 @@ class Database {
 
   // Makes the file and its tables if need be. An empty path is an empty history in memory.
   static std::unique_ptr<Database> create(const std::filesystem::path& file, int patience_ms = 10'000);
-  // Null where there is no history yet.
+  // Null where there is no history yet. In a folder that is read-only or full, it can only read.
   static std::unique_ptr<Database> open(const std::filesystem::path& file);
   ~Database();
 
   bool in_memory() const { return file_.empty(); }
+  // Whether it must be opened again to show what the file of its name holds.
+  bool is_outdated() const;
+  // Whether what it writes goes to the file of its name. Somebody may have moved or deleted that.
+  bool is_in_place() const;
+  // The size of the write-ahead log, which cannot be reused while any reader stays in one transaction.
+  std::uintmax_t log_bytes() const;
 
   template <class... Values>
   Query query(std::string_view sql, const Values&... values) {
@@ -102,17 +110,21 @@ class Database {
   }
   void script(const std::string& sql);
   std::int64_t last_id() const;
-  [[noreturn]] void fail() const;
 
  private:
+  friend class Query;
   friend class Transaction;
 
   Database(std::filesystem::path file, int flags, int patience_ms);
+  void check(int result) const;
+  bool has_moved() const;
+  bool has_changed_unseen() const;
   sqlite3_stmt* prepared(std::string_view sql);
   int changes() const;
   bool has_tables();
 
   std::filesystem::path file_;
+  std::optional<std::filesystem::file_time_type> unlocked_as_of_;  // where it is read without locks
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::map<std::string, sqlite3_stmt*, std::less<>> statements_;
 };

@@ -1,6 +1,8 @@
 #include "history/export.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
 #include <oreflow/errors.hpp>
 
 #include "graph/node_host.hpp"
@@ -19,7 +21,7 @@ class Table {
         setup_{.input_columns = std::move(columns)} {
     if (type_ == nullptr) throw std::runtime_error("the plugin 'sinks' is not installed");
     // A date cell has no zone, so the hour that comes twice would look like a repetition.
-    if (request.path.ends_with(".xlsx")) {
+    if (boost::iends_with(request.path, ".xlsx")) {
       local_.emplace(request.time_zone, registry);
       setup_.input_columns.push_back({"time_utc_offset_h"});
     }
@@ -27,6 +29,7 @@ class Table {
     try {
       for (ParamBase* param : node_->declared_params()) {
         if (param->info().name == "path") param->assign(Setting::scalar(request.path));
+        if (param->info().name == "format") param->assign(Setting::scalar(request.format));
         if (param->info().name == "time_zone") param->assign(Setting::scalar(request.time_zone));
       }
       node_->attach(host_, setup_);
@@ -53,6 +56,18 @@ class Table {
   std::optional<LocalTime> local_;
   std::unique_ptr<Node> node_;
 };
+
+Period period_of_intervals(History& history, const ExportRequest& request, core::Registry& registry) {
+  Period period = request.period;
+  const std::optional<Period> all = history.extent();
+  if (!request.round_intervals || !all || !(request.interval_s > 0.0)) return period;
+  // From a Monday, for whole weeks.
+  constexpr double kMondayS = -3 * 86400;
+  const double start_s = std::max(period.from_s, all->from_s);
+  const double clock_s = start_s + LocalTime(request.time_zone, registry).offset_s(start_s);
+  period.from_s = std::min(period.to_s, start_s - std::fmod(clock_s - kMondayS, *request.interval_s));
+  return period;
+}
 
 }  // namespace
 
@@ -89,7 +104,8 @@ std::uint64_t export_table(History& history, const ExportRequest& request, core:
   std::uint64_t rows = 0;
   Record record;
   if (request.interval_s) {
-    history.summaries(request.period, *request.interval_s, names, [&](const Summary& summary) {
+    const Period period = period_of_intervals(history, request, registry);
+    history.summaries(period, *request.interval_s, names, [&](const Summary& summary) {
       for (std::size_t i = 0; i < names.size(); ++i) record.set(i, summary.columns[i].mean);
       record.set(names.size(), summary.sample_count());
       table.write({{.time_s = summary.period.from_s, .wall_clock = true}, rows++}, summary.verdict, record);

@@ -12,7 +12,6 @@ namespace {
 // A reader that stays in one transaction keeps the write-ahead log from being reused. So a page is read, and
 // only then shown to a visitor, who may be slow.
 constexpr std::size_t kPage = 256;
-constexpr Ms kDay = 86'400'000;
 
 Cell cell_of(const PackedCell& packed) {
   if (packed.form == Form::nothing) return {};
@@ -45,11 +44,11 @@ std::size_t read_page(Database& database, Ms from, Ms to, const Names& columns, 
   TierReader reader(database, columns);
   Query row = database.query(
       "SELECT time_ms, run, quality, origin, reason, frame, clip, coalesce(samples.source, runs.source), "
-      "cells "
-      "FROM samples CROSS JOIN runs ON runs.id = run WHERE time_ms >= ? AND time_ms < ? ORDER BY time_ms",
-      from, to);
+      "cells FROM samples CROSS JOIN runs ON runs.id = run WHERE time_ms >= ? AND time_ms < ? "
+      "ORDER BY time_ms LIMIT ?",
+      from, to, std::ssize(page));
   std::size_t count = 0;
-  for (; count < page.size() && row.next(); ++count) {
+  for (; row.next(); ++count) {
     Entry& entry = page[count];
     entry.sample.time_s = to_s(row.whole(0));
     entry.sample.wall_clock = true;
@@ -88,6 +87,7 @@ History::History(History&& other) noexcept = default;
 History::~History() = default;
 
 Database& History::reading() {
+  if (database_ && database_->is_outdated()) database_.reset();
   if (database_ && !database_->in_memory()) return *database_;
   if (auto opened = Database::open(folder_ / kFileName)) database_ = std::move(opened);
   if (!database_) database_ = Database::create("");
@@ -95,7 +95,7 @@ Database& History::reading() {
 }
 
 Database& History::writing() {
-  if (!database_ || database_->in_memory()) database_ = Database::create(folder_ / kFileName);
+  if (!database_ || !database_->is_in_place()) database_ = Database::create(folder_ / kFileName);
   return *database_;
 }
 
@@ -118,13 +118,12 @@ std::optional<Period> History::sample_extent() {
 }
 
 void History::samples(Period period, const Names& columns, const std::function<bool(const Entry&)>& visit) {
-  Database& database = reading();
   // It would never catch up with a line that writes faster than the visitor reads.
-  const Ms to = std::min(to_ms(period.to_s), read_reaches(database)[0].done_until);
+  const Ms to = std::min(to_ms(period.to_s), read_reaches(reading())[0].done_until);
   std::vector<Entry> page(kPage);
   std::pair<std::int64_t, std::uint64_t> clip{0, 0};
   for (Ms from = to_ms(period.from_s);;) {
-    const std::size_t count = read_page(database, from, to, columns, page);
+    const std::size_t count = read_page(*database_, from, to, columns, page);
     for (std::size_t i = 0; i < count; ++i) {
       Entry& entry = page[i];
       const std::pair its_clip(entry.run, entry.sample.clip);
@@ -147,15 +146,14 @@ void History::summaries(Period period, double interval_s, const Names& columns,
                         const std::function<bool(const Summary&)>& visit) {
   const Ms step = to_ms(interval_s);
   if (step < 1) throw std::invalid_argument("an interval must be a millisecond or longer");
-  Database& database = reading();
   Ms from = to_ms(period.from_s);
   const Ms to = to_ms(period.to_s);
   const Ms origin = from == -kNever ? 0 : from;
-  const Ms end = std::min(to, read_reaches(database)[0].done_until);
+  const Ms end = std::min(to, read_reaches(reading())[0].done_until);
   for (std::vector<Summary> page; from < end; page.clear()) {
     {
-      const Transaction snapshot(database, Transaction::Kind::read);
-      TierReader reader(database, columns);
+      const Transaction snapshot(*database_, Transaction::Kind::read);
+      TierReader reader(*database_, columns);
       while (page.size() < kPage && from < end) {
         from = reader.next_time(from).value_or(end);
         if (from >= end) break;

@@ -15,7 +15,7 @@ class LocalTime {
   // An empty zone is the machine's.
   LocalTime(const std::string& zone, core::Registry& registry);
 
-  // "2026-03-04", "2026-03-04 06:00" or more of ISO 8601. An offset outranks the zone.
+  // A date, with or without a time, as a sheet might spell it. An offset outranks the zone.
   double read(const std::string& text) const;
   // "2026-03-04 06:00:00"
   std::string text(double unix_time_s) const;
@@ -24,6 +24,8 @@ class LocalTime {
   double offset_s(double unix_time_s) const;
 
  private:
+  std::string zone_;
+  core::Registry& registry_;
   std::unique_ptr<WallClock> clock_;
 };
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <csignal>
 #include <oreflow/errors.hpp>
-#include <oreflow/waiting.hpp>
 #include <utility>
 
 namespace oreflow::history {
@@ -16,7 +15,6 @@ using Change = core::AlarmBoard::Change;
 constexpr std::chrono::milliseconds kWriteEvery(250);
 constexpr std::chrono::milliseconds kRetryEvery(1000);
 constexpr std::size_t kMostUndated = 100;
-constexpr Ms kWorthAnAlarm = 60'000;
 
 std::size_t size_of(const News& news) {
   if (const auto* picture = std::get_if<PictureNews>(&news)) return sizeof news + picture->jpeg.size();
@@ -39,7 +37,7 @@ Recorder::Recorder(Options options, core::AlarmBoard& alarms, core::Log log)
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on a file's size is then a failed write
   listening_ = alarms_.listen(options_.line, [this](Change change, const Alarm& alarm) {
     const std::scoped_lock lock(mutex_);
-    queue(AlarmNews{clock_.between(to_ms(wall_time_s())), alarm, change == Change::cleared});
+    queue(AlarmNews{clock_.between(now()), alarm, change == Change::cleared});
   });
   writer_ = std::jthread([this](const std::stop_token& stop) { keep_writing(stop); });
 }
@@ -51,7 +49,7 @@ Recorder::~Recorder() {
     writer_.join();
     listening_.reset();
     for (const Alarm& alarm : alarms_.active(options_.line))
-      queue(AlarmNews{clock_.between(to_ms(wall_time_s())), alarm, true});
+      queue(AlarmNews{clock_.between(now()), alarm, true});
     write_all();
     if (failing_)
       log_(LogLevel::error, fmt::format("{}: the history lacks {} samples: {}", options_.line,
@@ -63,7 +61,7 @@ Recorder::~Recorder() {
            fmt::format("{}: {} recorded samples were left out of the history, since they are older than its "
                        "end or are dated in the future: give such a recording a --state of its own",
                        options_.line, store_.left_out()));
-    for (const char* name : {kDiskAlarm, kClockAlarm}) alarms_.clear(options_.line, name);
+    for (const char* name : {kDiskAlarm, kClockAlarm, kReaderAlarm}) alarms_.clear(options_.line, name);
   } catch (...) {
     log_(LogLevel::error, options_.line + ": history: " + current_error());
   }
@@ -82,7 +80,7 @@ void Recorder::add(const core::Row& row) {
 
 void Recorder::queue_row(const core::Row& row, const Stamp& timed_by) {
   std::unique_lock lock(mutex_);
-  const Moment moment = clock_.next(timed_by, to_ms(wall_time_s()));
+  const Moment moment = clock_.next(timed_by, now());
   if (!options_.live)
     changed_.wait(lock, [this] { return failing_ || queued_bytes_ < options_.queue_bytes / 2; });
   queue(PackedRow{moment, row.sample, row.verdict, packer_.pack(row, moment)});
@@ -177,11 +175,29 @@ void Recorder::on_caught_up() {
     alarms_.raise(options_.line, kDiskAlarm, story);
     alarms_.clear(options_.line, kDiskAlarm);
   }
-  if (options_.live && store_.ahead() > kWorthAnAlarm)
+  if (store_.is_log_overgrown())
+    alarms_.raise(options_.line, kReaderAlarm,
+                  "a program keeps a query of history.sqlite open, so history.sqlite-wal grows past the size "
+                  "cap: close that program");
+  else
+    alarms_.clear(options_.line, kReaderAlarm);
+  tell_of_clock();
+}
+
+void Recorder::tell_of_clock() {
+  if (const Ms shift = store_.take_moved_back(); shift > 0) {
+    alarms_.clear(options_.line, kClockAlarm);
     alarms_.raise(
         options_.line, kClockAlarm,
-        fmt::format("the clock is {} s behind the history's end: samples are stored with later times "
-                    "until it catches up",
+        fmt::format("the clock was {} s ahead: what was stored meanwhile has been moved back by as much",
+                    shift / 1000));
+    alarms_.clear(options_.line, kClockAlarm);
+  }
+  if (options_.live && store_.ahead() > kClockSlack)
+    alarms_.raise(
+        options_.line, kClockAlarm,
+        fmt::format("the clock is {} s behind the history's end, so samples are stored with later times: "
+                    "set the clock, wait for it to catch up, or move history.sqlite aside",
                     store_.ahead() / 1000));
   else if (store_.ahead() == 0)
     alarms_.clear(options_.line, kClockAlarm);

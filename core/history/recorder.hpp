@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <oreflow/waiting.hpp>
 #include <thread>
 
 #include "alarm_board.hpp"
@@ -17,6 +18,7 @@ class Recorder {
  public:
   static constexpr const char* kDiskAlarm = "history/disk";
   static constexpr const char* kClockAlarm = "history/clock";
+  static constexpr const char* kReaderAlarm = "history/reader";
 
   struct Options {
     std::string line;
@@ -25,6 +27,7 @@ class Recorder {
     Settings settings;
     bool live = true;
     std::size_t queue_bytes = 16 << 20;
+    std::function<double()> clock_s = wall_time_s;
   };
   struct Counts {
     std::uint64_t written = 0;
@@ -48,6 +51,8 @@ class Recorder {
   bool take_batch();
   void on_failure(const std::string& cause);
   void on_caught_up();
+  void tell_of_clock();
+  Ms now() const { return to_ms(options_.clock_s()); }
 
   Options options_;
   core::AlarmBoard& alarms_;

@@ -17,6 +17,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Column, name, help, kind, node, only_learned_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run::Node, type, version, settings, inputs, site_settings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Run, graph, model, columns, nodes)
 
+namespace {
+
+Run setup_from(std::string_view json) try {
+  return nlohmann::json::parse(json).get<Run>();
+} catch (const nlohmann::json::exception&) {
+  damaged();
+}
+
+}  // namespace
+
 std::int64_t begin_run(Database& database, const Run& run, Ms from, const std::string& source) {
   Packer ids;
   for (const Column& column : run.columns) {
@@ -51,7 +61,7 @@ std::vector<Run> History::runs(Period period) {
                            to_ms(period.from_s), to_ms(period.to_s));
        row.next();) {
     const auto [setup, is_new] = setups.try_emplace(row.whole(3));
-    if (is_new) nlohmann::json::parse(row.bytes(4)).get_to(setup->second);
+    if (is_new) setup->second = setup_from(row.bytes(4));
     Run& run = found.emplace_back(setup->second);
     run.id = row.whole(0);
     run.period = {to_s(row.whole(1)), to_s(row.whole(2))};
@@ -66,7 +76,7 @@ std::vector<Column> History::columns() {
            reading().query("SELECT json FROM (SELECT setup, max(id) AS latest FROM runs GROUP BY setup) "
                            "JOIN setups ON setups.id = setup ORDER BY latest DESC");
        row.next();)
-    for (Column& column : nlohmann::json::parse(row.bytes(0)).get<Run>().columns)
+    for (Column& column : setup_from(row.bytes(0)).columns)
       if (names.insert(column.name).second) found.push_back(std::move(column));
   return found;
 }

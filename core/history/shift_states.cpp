@@ -2,9 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 
+#include "base64.hpp"
 #include "history/shift_sections.hpp"
 
 namespace oreflow::history {
@@ -92,13 +91,6 @@ std::string state_figure(const Shift& shift, std::size_t column) {
                        });
 }
 
-std::string base64(const std::string& bytes) {
-  namespace iterators = boost::archive::iterators;
-  using Encoder = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
-  return std::string(Encoder(bytes.data()), Encoder(bytes.data() + bytes.size())) +
-         std::string((3 - bytes.size() % 3) % 3, '=');
-}
-
 // The middles of so many equal parts.
 std::vector<double> spread(const std::vector<double>& times, std::size_t most) {
   std::vector<double> chosen(std::min(most, times.size()));
@@ -137,10 +129,10 @@ std::string pictures_section(const Shift& shift) {
   for (const auto& [state, times] : times_by_state) {
     for (const double time_s : spread(times, std::max<std::size_t>(1, kPerRow / times_by_state.size()))) {
       if (const auto picture = shift.history.picture_near(time_s))
-        figures +=
-            fmt::format(R"(<figure><img alt="" src="data:image/jpeg;base64,{}">)"
-                        "<figcaption><b>{}</b> {}</figcaption></figure>\n",
-                        base64(picture->jpeg), html::shortened(state, kLongestName), shift.time(time_s));
+        figures += fmt::format(R"(<figure><img alt="" src="data:image/jpeg;base64,{}">)"
+                               "<figcaption><b>{}</b> {}</figcaption></figure>\n",
+                               core::base64(picture->jpeg), html::shortened(state, kLongestName),
+                               shift.time(time_s));
     }
   }
   return html::section("Typical pictures", "",

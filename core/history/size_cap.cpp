@@ -74,6 +74,10 @@ void SizeCap::prepare(Database& database) const {
                               2 * log_pages_ * Database::kPageBytes));
 }
 
+bool SizeCap::is_log_overgrown(const Database& database) const {
+  return database.log_bytes() > static_cast<std::uintmax_t>(16 * log_pages_ * Database::kPageBytes);
+}
+
 void SizeCap::enforce(Database& database) const {
   const auto pages = [&](const char* pragma) { return database.whole(pragma).value_or(0); };
   const std::int64_t excess = pages("PRAGMA page_count") - pages_;

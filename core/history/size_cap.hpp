@@ -14,6 +14,8 @@ class SizeCap {
   // Inside a transaction: drops the oldest detail, and never assays or labels. One call does a bounded
   // amount.
   void enforce(Database& database) const;
+  // Whether the write-ahead log is far past its share, as it gets while a reader stays in one transaction.
+  bool is_log_overgrown(const Database& database) const;
 
  private:
   std::int64_t log_pages_;

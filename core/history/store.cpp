@@ -4,6 +4,7 @@
 #include <oreflow/secret.hpp>
 #include <oreflow/waiting.hpp>
 
+#include "history/misdated.hpp"
 #include "history/runs.hpp"
 #include "history/tiers.hpp"
 
@@ -16,14 +17,18 @@ constexpr double kFurthestAheadS = 2 * 86400;
 
 }  // namespace
 
+void Store::open() {
+  database_.reset();
+  progress_ = {.written = progress_.written, .left_out = progress_.left_out};
+  auto opened = Database::create(file_, kPatienceMs);
+  // A commit then outlives the process without waiting for the disk.
+  opened->script("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF");
+  cap_.prepare(*opened);
+  database_ = std::move(opened);
+}
+
 void Store::write(const std::vector<News>& batch) {
-  if (!database_) {
-    auto opened = Database::create(file_, kPatienceMs);
-    // A commit then outlives the process without waiting for the disk.
-    opened->script("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF");
-    cap_.prepare(*opened);
-    database_ = std::move(opened);
-  }
+  if (!database_ || !database_->is_in_place()) open();
   Transaction writing(*database_, Transaction::Kind::write);
   Progress progress = progress_;
   if (!progress.opened) {
@@ -39,7 +44,20 @@ void Store::write(const std::vector<News>& batch) {
     cap_.enforce(*database_);
   }
   writing.commit();
+  progress.overgrown_writes = cap_.is_log_overgrown(*database_) ? progress.overgrown_writes + 1 : 0;
   progress_ = std::move(progress);
+}
+
+void Store::follow_clock(const Moment& moment, Progress& progress) {
+  const Ms behind = progress.end - moment.time;
+  const bool has_stepped = behind > kClockSlack && std::abs(behind - progress.ahead) > kClockSlack;
+  if (!moment.current || !has_stepped) return;
+  // After a short step, the times of earlier runs are as likely to be right as the clock is.
+  const Ms shift =
+      move_back_misdated(*database_, moment, progress.end, behind > kDay ? -kNever : progress.run_from);
+  progress.end -= shift;
+  progress.run_from = std::min(progress.run_from, progress.end);
+  progress.moved_back += shift;
 }
 
 void Store::add(const PackedRow& row, Progress& progress) {
@@ -52,9 +70,11 @@ void Store::add(const PackedRow& row, Progress& progress) {
     return;
   }
   if (moment.recorded) progress.recording_from = moment.time;
+  follow_clock(moment, progress);
   const Ms time = place(moment, progress.end);
   if (progress.run == 0) {
     progress.run = begin_run(*database_, run_, time, without_passwords(sample.source));
+    progress.run_from = time;
     progress.source = sample.source;
   }
   const bool is_own_time = sample.time_s && to_ms(*sample.time_s) == time;

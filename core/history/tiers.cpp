@@ -24,6 +24,8 @@ Reaches read_reaches(Database& database) {
     if (!row.next()) damaged();
     if (!row.is_null(0)) reach.kept_from = row.whole(0);
     if (!row.is_null(1)) reach.done_until = row.whole(1);
+    for (const Ms time : {reach.kept_from, reach.done_until})
+      if (time < -kNever || time > 2 * kNever) damaged();
   }
   return reaches;
 }
@@ -39,8 +41,9 @@ TierReader::TierReader(Database& database, const Names& columns)
   for (const std::string& name : columns) {
     Query row = database.query("SELECT id, is_vector FROM columns WHERE name = ?", name);
     const std::int64_t id = row.next() ? row.whole(0) : 0;
+    if (id < 0 || id >= std::ssize(selection_.place_of_id)) damaged();
     if (id != 0 && selection_.place(id) == Selection::kUnwanted) {
-      selection_.place_of_id.at(id) = static_cast<int>(selection_.ids.size());
+      selection_.place_of_id[id] = static_cast<int>(selection_.ids.size());
       selection_.has_vectors |= row.whole(1) != 0;
     }
     selection_.ids.push_back(id);
@@ -83,9 +86,10 @@ void TierReader::add(Ms from, Ms to, Tally& tally, std::size_t tier) {
   if (first >= last) return add(from, to, tally, finer(tier));
 
   add(from, first, tally, finer(tier));
-  for (Query row = database_.query(fmt::format("SELECT tallies{} FROM {} WHERE time_ms >= ? AND time_ms < ?",
-                                               selection_.has_vectors ? ", vectors" : "", kTiers[tier].table),
-                                   first, last);
+  for (Query row = database_.query(
+           fmt::format("SELECT tallies{} FROM {} WHERE time_ms >= ? AND time_ms < ? ORDER BY time_ms",
+                       selection_.has_vectors ? ", vectors" : "", kTiers[tier].table),
+           first, last);
        row.next();) {
     tally.merge({row.bytes(0)});
     if (selection_.has_vectors) tally.merge_columns({row.bytes(1)});
@@ -95,7 +99,7 @@ void TierReader::add(Ms from, Ms to, Tally& tally, std::size_t tier) {
 
 void TierReader::add_samples(Ms from, Ms to, Tally& tally) {
   for (Query row = database_.query("SELECT run, quality, origin, held_ms, reason, cells FROM samples "
-                                   "WHERE time_ms >= ? AND time_ms < ?",
+                                   "WHERE time_ms >= ? AND time_ms < ? ORDER BY time_ms",
                                    from, to);
        row.next();) {
     tally.add_sample(checked(row.whole(1), Quality::bad), checked(row.whole(2), Origin::simulated),

@@ -10,10 +10,19 @@ constexpr Ms kShortestPause = 5'000;
 
 }  // namespace
 
+std::optional<Ms> own_time(const Stamp& stamp, bool live, Ms now) {
+  if (!stamp.time_s || !stamp.wall_clock || std::isnan(*stamp.time_s)) return std::nullopt;
+  const Ms time = to_ms(*stamp.time_s);
+  // A recording that stands in for a camera may come round again, and another machine's clock may be wrong.
+  if (live && (stamp.origin == Origin::replayed || time > now + kClockSlack || time < kUnsetBefore))
+    return std::nullopt;
+  return time;
+}
+
 Moment SampleClock::next(const Stamp& stamp, Ms now) {
-  // A recording that stands in for a camera may come round again.
-  const bool dated = stamp.time_s && stamp.wall_clock && !(live_ && stamp.origin == Origin::replayed);
-  Moment moment = dated ? Moment{.time = to_ms(*stamp.time_s), .recorded = !live_} : between(now);
+  const std::optional<Ms> own = own_time(stamp, live_, now);
+  Moment moment = own ? Moment{.time = *own, .recorded = !live_} : between(now);
+  moment.current = !moment.recorded && moment.time >= std::max(now - kClockSlack, kUnsetBefore);
   if (last_) {
     const Ms gap = moment.time - last_->time;
     moment.held = gap >= 0 && gap <= std::max(kShortestPause, 3 * last_gap_) ? gap : last_->held;
@@ -24,7 +33,9 @@ Moment SampleClock::next(const Stamp& stamp, Ms now) {
 }
 
 Ms place(const Moment& moment, Ms end) {
-  return moment.time >= end ? moment.time : end - 1 + std::max<Ms>(1, moment.held / 10);
+  if (moment.time >= end) return moment.time;
+  const bool unset = !moment.recorded && moment.time < kUnsetBefore;
+  return end - 1 + std::max<Ms>(1, unset ? moment.held : moment.held / 10);
 }
 
 }  // namespace oreflow::history

@@ -7,10 +7,19 @@
 
 namespace oreflow::history {
 
+// A live clock that shows a time before 2025 has not been set.
+inline constexpr Ms kUnsetBefore = 1'735'689'600'000;
+// Two clocks that are both right may differ by this much, with a sample's delay.
+inline constexpr Ms kClockSlack = kMinute;
+
+// The sample's own time on the wall clock, unless it has none that can be believed `now`.
+std::optional<Ms> own_time(const Stamp& stamp, bool live, Ms now);
+
 struct Moment {
   Ms time = 0;
   Ms held = 0;            // since the sample before, less any pause or step of the clock
   bool recorded = false;  // the time is a recording's own
+  bool current = false;   // this machine's clock showed about that time
 };
 
 // Follows one run's samples as they arrive.
@@ -30,7 +39,7 @@ class SampleClock {
 };
 
 // A place at or after `end`. Where the clock has gone back, places advance at a tenth of the samples' pace
-// until it has caught up.
+// until it has caught up. A clock that is not set never would, so there they keep their pace.
 Ms place(const Moment& moment, Ms end);
 
 }  // namespace oreflow::history

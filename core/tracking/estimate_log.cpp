@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <oreflow/waiting.hpp>
 
+#include "history/timeline.hpp"
 #include "learning/correction.hpp"
 
 namespace oreflow::tracking {
@@ -77,8 +78,8 @@ void EstimateLog::listen_for_shadow(core::Line& line) {
 
 // As the history dates it.
 double EstimateLog::time_of(const Sample& sample) const {
-  const bool dated = sample.time_s && sample.wall_clock && !(live_ && sample.origin == Origin::replayed);
-  return dated ? *sample.time_s : wall_time_s();
+  const history::Ms now = history::to_ms(wall_time_s());
+  return history::to_s(history::own_time(sample, live_, now).value_or(now));
 }
 
 void EstimateLog::note(Series& series, double time_s, const Record* record, Quality quality) {

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
-#include "registry/registry.hpp"
+#include "registry/services.hpp"
 
 namespace oreflow::tracking {
 
 std::unique_ptr<TableReader> table_reader(core::Registry& registry) {
-  auto* service = static_cast<Service*>(registry.create(TableReader::kInterface, "table"));
-  if (service == nullptr) throw std::runtime_error("the plugin that reads tables is not installed");
-  return std::unique_ptr<TableReader>(static_cast<TableReader*>(service));
+  return core::make_service<TableReader>(registry, "table");
 }
 
 std::vector<history::Assay> stored_assays(history::History& history, TableReader& reader,

@@ -1,15 +1,17 @@
 // What a line has seen: trends, past alarms and pictures, export and the shift report.
 #include <fmt/core.h>
+#include <sys/mman.h>
 
-#include <oreflow/json.hpp>
 #include <oreflow/waiting.hpp>
 
+#include "duration.hpp"
 #include "history/export.hpp"
 #include "history/shift_report.hpp"
 #include "learning/files.hpp"
 #include "temporary_folder.hpp"
 #include "web/period.hpp"
 #include "web/route.hpp"
+#include "web/trend_text.hpp"
 
 namespace oreflow::web {
 namespace {
@@ -26,38 +28,14 @@ Response trend(const Call& call) {
     throw Refusal(400, fmt::format("name 1 to {} columns", kMaxTrendColumns));
   const double points =
       std::clamp<double>(call.request.number("points").value_or(600), 1, History::kMaxPoints);
-  const std::vector<history::Summary> steps =
-      History(call.folder()).trend(period_of(call.request, kHourS), static_cast<int>(points), names);
-
-  json times = json::array();
-  json qualities = json::array();
-  for (const history::Summary& step : steps) {
-    times.push_back(step.period.from_s);
-    qualities.push_back(step.sample_count() > 0 ? json(name_of(step.verdict.quality)) : json());
-  }
-  json columns = json::object();
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    json mean = json::array();
-    json least = json::array();
-    json most = json::array();
-    for (const history::Summary& step : steps) {
-      const history::ColumnSummary& column = step.columns.at(i);
-      mean.push_back(column.mean.vector() != nullptr ? json() : json(column.mean));
-      least.push_back(or_null(column.least));
-      most.push_back(or_null(column.most));
-    }
-    columns[names[i]] = {{"mean", std::move(mean)}, {"least", std::move(least)}, {"most", std::move(most)}};
-  }
-  return json_response({{"step_s", steps.empty() ? 0 : steps[0].period.to_s - steps[0].period.from_s},
-                        {"times_s", std::move(times)},
-                        {"quality", std::move(qualities)},
-                        {"columns", std::move(columns)}});
+  const history::Period period = period_of(call, kHourS, {"columns", "points"});
+  return {200, "application/json",
+          trend_text(call.history()->trend(period, static_cast<int>(points), names), names)};
 }
 
 Response alarms(const Call& call) {
   json all = json::array();
-  for (const history::PastAlarm& alarm :
-       History(call.folder()).alarms(period_of(call.request, 24 * kHourS), 500))
+  for (const history::PastAlarm& alarm : call.history()->alarms(period_of(call, 24 * kHourS), 500))
     all.push_back({{"name", alarm.name},
                    {"message", alarm.message},
                    {"raised_s", alarm.raised_s},
@@ -68,10 +46,25 @@ Response alarms(const Call& call) {
 }
 
 Response past_picture(const Call& call) {
-  auto picture = History(call.folder()).picture_near(call.request.number("time_s").value_or(wall_time_s()));
+  auto picture = call.history()->picture_near(call.request.number("time_s").value_or(wall_time_s()));
   if (!picture) return {204};
   return {
       200, "image/jpeg", std::move(picture->jpeg), {{"X-Picture", json{{"time_s", picture->time_s}}.dump()}}};
+}
+
+std::string exported_bytes(History& history, history::ExportRequest wanted, core::Registry& registry) {
+  const auto by_way_of = [&](std::string path) {
+    wanted.path = std::move(path);
+    history::export_table(history, wanted, registry);
+    return core::read_bytes(wanted.path);
+  };
+  if (wanted.format == "xlsx") {
+    wanted.format = "auto";
+    return by_way_of(core::TemporaryFolder().file("export.xlsx"));
+  }
+  // A file on a disk would be synced before it is sent.
+  const Descriptor memory(memfd_create("export", MFD_CLOEXEC), "a file in memory");
+  return by_way_of(fmt::format("/proc/self/fd/{}", memory.get()));
 }
 
 Response exported(const Call& call) {
@@ -82,31 +75,37 @@ Response exported(const Call& call) {
   const Request& request = call.request;
   const auto type = kTypes.find(request.text("format").empty() ? "csv" : request.text("format"));
   if (type == kTypes.end()) throw Refusal(400, "'format' is csv, xlsx or jsonl");
-  const core::TemporaryFolder scratch;
-  const history::ExportRequest wanted{
-      scratch.file("export." + type->first), period_of(request, kHourS), request.list("columns"),
-      request.number("interval_s"),          request.text("time_zone"),  call.room.stop.get_token()};
-  History history(call.folder());
-  auto rows = static_cast<double>(history.summary(wanted.period, {}).sample_count());
+  history::ExportRequest wanted{
+      .format = type->first,
+      .period = period_of(call, kHourS, {"format", "columns", "every", "interval_s"}),
+      .columns = request.list("columns"),
+      .interval_s = request.number("interval_s"),
+      .time_zone = request.text("time_zone"),
+      .stop = call.room.stop.get_token(),
+      .round_intervals = request.text("from").empty() && request.text("from_s").empty()};
+  if (!request.text("every").empty()) wanted.interval_s = core::read_duration_s(request.text("every"));
+  const std::shared_ptr<History> history = call.history();
+  auto rows = static_cast<double>(history->summary(wanted.period, {}).sample_count());
   if (wanted.interval_s > 0)
     rows = std::min(rows, (wanted.period.to_s - wanted.period.from_s) / *wanted.interval_s);
-  if (rows * static_cast<double>(wanted.columns.empty() ? history.columns().size() : wanted.columns.size()) >
+  if (rows * static_cast<double>(wanted.columns.empty() ? history->columns().size() : wanted.columns.size()) >
       kMaxExportCells)
     throw Refusal(
         413, "that is too much for a browser: take means over longer intervals, or use `oreflow export`");
-  history::export_table(history, wanted, call.room.registry);
   std::string name = core::folder_name(call.line.name) + "." + type->first;
   std::ranges::replace_if(
       name, [](char letter) { return letter == '"' || letter == '\\'; }, '_');
   return {200,
           type->second,
-          core::read_bytes(wanted.path),
+          exported_bytes(*history, wanted, call.room.registry),
           {{"Content-Disposition", "attachment; filename=\"" + name + "\""}}};
 }
 
 Response report(const Call& call) {
-  history::ReportRequest wanted{
-      {}, period_of(call.request, 8 * kHourS), call.request.list("columns"), call.request.text("time_zone")};
+  history::ReportRequest wanted{{},
+                                period_of(call, 8 * kHourS, {"columns"}),
+                                call.request.list("columns"),
+                                call.request.text("time_zone")};
   if (!call.line.name.empty())
     wanted.lines.push_back(call.line.name);
   else

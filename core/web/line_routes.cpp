@@ -62,11 +62,21 @@ json summary_of(const StatusBoard::Entry& entry) {
   return line;
 }
 
+// Their text is made once for each round of statuses, however many ask.
 Response lines(const Call& call) {
-  json all = json::array();
-  const auto entries = call.room.brief_statuses.latest();
-  for (const StatusBoard::Entry& entry : *entries) all.push_back(summary_of(entry));
-  return json_response({{"time_s", wall_time_s()}, {"lines", std::move(all)}});
+  Room& room = call.room;
+  const std::scoped_lock lock(room.summaries_mutex);
+  if (const auto entries = room.brief_statuses.latest(); entries != room.summarised) {
+    json all = json::array();
+    for (const StatusBoard::Entry& entry : *entries) all.push_back(summary_of(entry));
+    room.summaries_text = json_response(all).body;
+    room.summarised = entries;
+  }
+  Response response = json_response({{"time_s", wall_time_s()}});
+  response.body.pop_back();
+  response.body.reserve(room.summaries_text.size() + 64);
+  response.body.append(",\"lines\":").append(room.summaries_text).append("}");
+  return response;
 }
 
 Response line(const Call& call) {

@@ -1,6 +1,8 @@
 // What people know of a line's past: stretches marked with a state, and assays.
 #include <fmt/chrono.h>
 
+#include <oreflow/waiting.hpp>
+
 #include "web/period.hpp"
 #include "web/route.hpp"
 
@@ -53,10 +55,10 @@ Period period_in(const json& body) {
 }
 
 Response marks(const Call& call) {
-  const Period period = period_of(call.request, 30 * kDayS);
-  History history(call.folder());
+  const Period period = period_of(call, 30 * kDayS);
+  const std::shared_ptr<History> history = call.history();
   return json_response(
-      {{"labels", latest(history.labels(period))}, {"assays", latest(history.assays(period))}});
+      {{"labels", latest(history->labels(period))}, {"assays", latest(history->assays(period))}});
 }
 
 Response add_label(const Call& call) {

@@ -1,6 +1,7 @@
 #include "web/message.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <cmath>
 
@@ -31,7 +32,7 @@ std::string value_of(const std::map<std::string, std::string>& map, const std::s
 }  // namespace
 
 std::string lower_case(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  boost::to_lower(text, std::locale::classic());
   return text;
 }
 

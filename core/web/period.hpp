@@ -1,20 +1,14 @@
 #pragma once
 
-#include <oreflow/waiting.hpp>
-
 #include "history/history.hpp"
-#include "web/message.hpp"
+#include "web/route.hpp"
 
 namespace oreflow::web {
 
-// From the query's `to_s`, by default now, and its `from_s` or `last_s`.
-inline history::Period period_of(const Request& request, double default_length_s) {
-  const double to_s = request.number("to_s").value_or(wall_time_s());
-  const double from_s =
-      request.number("from_s").value_or(to_s - request.number("last_s").value_or(default_length_s));
-  if (from_s >= to_s || from_s < history::Period().from_s || to_s > history::Period().to_s)
-    throw Refusal(400, "a period must end after it starts, and be given in seconds from 1970");
-  return {from_s, to_s};
-}
+// From the query's `from`, `to` and `last`, spelt as for `oreflow export`, or its `from_s`, `to_s` and
+// `last_s`. It ends now by default. Since a misspelt key would give some other period without a word, any
+// that is neither one of these nor of `other_keys` is refused.
+history::Period period_of(const Call& call, double default_length_s,
+                          std::vector<std::string> other_keys = {});
 
 }  // namespace oreflow::web

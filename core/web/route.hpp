@@ -2,6 +2,7 @@
 #pragma once
 
 #include "log.hpp"
+#include "web/history_pool.hpp"
 #include "web/logins.hpp"
 #include "web/message.hpp"
 #include "web/policy.hpp"
@@ -27,11 +28,16 @@ struct Room {
   Logins logins{UserFile(desk.state().root())};
   StatusBoard brief_statuses{desk, true};
   StatusBoard full_statuses{desk, false};
+  HistoryPool histories;
   Trainer trainer;
   std::stop_source stop;
 
   std::mutex asking_mutex;
   std::multimap<std::string, double> asking_since_s;  // by line
+
+  std::mutex summaries_mutex;
+  std::shared_ptr<const StatusBoard::Entries> summarised;
+  std::string summaries_text;
 };
 
 // One request that has been let in.
@@ -47,6 +53,7 @@ struct Call {
   // Asks the line in the person's name. What it refuses becomes a Refusal.
   json ask(json question) const;
   std::filesystem::path folder() const { return room.desk.state().line(line.name); }
+  std::shared_ptr<history::History> history() const { return room.histories.borrow(folder()); }
   // Into the line's audit log or, without a line, that of the logins. `text` follows the person's name.
   void audit(const std::string& event, const std::string& text, json details = json::object()) const;
 };

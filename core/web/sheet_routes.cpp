@@ -1,10 +1,12 @@
 // Assays from the laboratory's sheet.
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "learning/files.hpp"
-#include "registry/registry.hpp"
 #include "temporary_folder.hpp"
 #include "tracking/assay_sheet.hpp"
+#include "tracking/stored_labels.hpp"
 #include "web/route.hpp"
 
 namespace oreflow::web {
@@ -31,9 +33,7 @@ core::LabelOptions options_of(const Request& request, const std::string& path) {
 }
 
 Sheet read_sheet(const Call& call, const core::LabelOptions& options) {
-  const std::unique_ptr<TableReader> reader(static_cast<TableReader*>(
-      static_cast<Service*>(call.room.registry.create(TableReader::kInterface, "table"))));
-  if (!reader) throw std::runtime_error("the plugin that reads tables is not installed");
+  const auto reader = tracking::table_reader(call.room.registry);
   const Table table = reader->read(options.table, options.reading);
   if (table.columns.size() > kMaxColumns || table.columns.size() * table.lines.size() > kMaxCells)
     throw std::runtime_error(fmt::format("{} is past the limit of {} columns and {} cells", options.table,
@@ -56,12 +56,6 @@ Sheet read_sheet(const Call& call, const core::LabelOptions& options) {
   return sheet;
 }
 
-std::string replaced(std::string text, const std::string& old_part, const std::string& new_part) {
-  for (auto at = text.find(old_part); at != std::string::npos; at = text.find(old_part, at + new_part.size()))
-    text.replace(at, old_part.size(), new_part);
-  return text;
-}
-
 Response upload(const Call& call) {
   const Request& request = call.request;
   const std::string name = request.text("name").substr(0, 200);
@@ -76,9 +70,9 @@ Response upload(const Call& call) {
   try {
     sheet = read_sheet(call, options_of(request, path));
   } catch (const std::runtime_error& error) {
-    throw Refusal(400, replaced(error.what(), path, name));
+    throw Refusal(400, boost::replace_all_copy(std::string(error.what()), path, name));
   }
-  for (std::string& note : sheet.notes) note = replaced(note, path, name);
+  for (std::string& note : sheet.notes) boost::replace_all(note, path, name);
   const bool saves = request.text("preview").empty();
   if (saves) {
     history::History(call.folder()).save(sheet.assays);

@@ -209,6 +209,24 @@ class Api(unittest.TestCase):
             "xl/workbook.xml", zipfile.ZipFile(io.BytesIO(workbook)).namelist()
         )
 
+    def test_a_period_is_spelt_as_on_the_command_line(self) -> None:
+        path = "/api/lines/cell/trend?columns=red&points=1&"
+        for query in (
+            "from=2026-03-04T06:00+01:00&to=2026-03-04T07:00%2B01:00",
+            "from=2026-03-04+06:00&to=07:00&time_zone=Europe/Oslo",
+            "last=1h&to=2026-03-04T06:00Z",
+        ):
+            trend = self.anyone.get(path + query)
+            self.assertEqual((trend["times_s"], trend["step_s"]), ([1772600400], 3600))
+        for query, words in (
+            ("form=2026-03-04", "did you mean 'from'"),
+            ("last=8x", "not a duration"),
+            ("last=8h&to_s=1772600400", "not as both"),
+        ):
+            answer = self.anyone.send("GET", path + query)
+            self.assertEqual(answer.status, 400, query)
+            self.assertIn(words, answer.json["error"])
+
     def test_an_exports_file_name_stays_within_its_quotes(self) -> None:
         answer = self.anyone.send(
             "GET", f"/api/lines/{quote(ODD_NAME, safe='')}/export"
