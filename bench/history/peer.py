@@ -59,7 +59,9 @@ def report(database: sqlite3.Connection, path: str) -> None:
     figure.savefig(picture, format="svg")
     table = pd.DataFrame(
         {
-            "mean": [steps[n] @ steps["samples"] / steps["samples"].sum() for n in names],
+            "mean": [
+                steps[n] @ steps["samples"] / steps["samples"].sum() for n in names
+            ],
             "least": [steps[f"least_{name}"].min() for name in names],
             "most": [steps[f"most_{name}"].max() for name in names],
         },
@@ -73,7 +75,9 @@ def report(database: sqlite3.Connection, path: str) -> None:
 def check_same(ours: str, theirs: str) -> None:
     left, right = pd.read_csv(ours), pd.read_csv(theirs)
     columns = right.select_dtypes("number").columns
-    pd.testing.assert_frame_equal(left[columns], right[columns], check_dtype=False, rtol=1e-8)
+    pd.testing.assert_frame_equal(
+        left[columns], right[columns], check_dtype=False, rtol=1e-8
+    )
 
 
 def main(job: str, source: str, output: str) -> None:

@@ -61,7 +61,7 @@ Recorder::~Recorder() {
            fmt::format("{}: {} recorded samples were left out of the history, since they are older than its "
                        "end or are dated in the future: give such a recording a --state of its own",
                        options_.line, store_.left_out()));
-    for (const char* name : {kDiskAlarm, kClockAlarm, kReaderAlarm}) alarms_.clear(options_.line, name);
+    for (const char* name : {kDiskAlarm, kClockAlarm, kReaderAlarm}) alarms_.end(options_.line, name);
   } catch (...) {
     log_(LogLevel::error, options_.line + ": history: " + current_error());
   }

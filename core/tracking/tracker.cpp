@@ -65,8 +65,13 @@ std::unique_ptr<core::Attendant> make(const core::RunningLine& running) {
   return std::make_unique<Tracker>(running, std::move(settings), model_of(running));
 }
 
-const core::AttendantKind kTracker(
-    {.asks = {"model"}, .plant_keys = {"assays", "shadow"}, .check = check, .make = make});
+const core::AttendantKind kTracker({.asks = {"model"},
+                                    .plant_keys = {"assays", "shadow"},
+                                    .check = check,
+                                    .make = make,
+                                    .model_folder = [](const core::LineSpec& spec) {
+                                      return read_settings(spec).shadow;
+                                    }});
 
 }  // namespace
 
@@ -114,8 +119,8 @@ void Tracker::start_log(const core::RunningLine& running) {
 Tracker::~Tracker() {
   thread_ = {};
   try_update();
-  environment_.alarms.clear(line_, kSheetAlarm);
-  for (const TargetTrack& track : tracks_) environment_.alarms.clear(line_, drift_alarm(track));
+  environment_.alarms.end(line_, kSheetAlarm);
+  for (const TargetTrack& track : tracks_) environment_.alarms.end(line_, drift_alarm(track));
 }
 
 void Tracker::keep_up(const std::stop_token& stop) {
