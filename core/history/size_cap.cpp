@@ -31,6 +31,17 @@ Ms needed_from(const Table& table, const Reaches& reaches) {
   return reaches[*table.tier < 2 ? 2 : kCoarsest].done_until;
 }
 
+// A long pause does not count, or a clock that is years ahead would make all true history the first to go. A
+// pause that is most of the age covers its middle.
+Ms age(Database& database, Ms oldest, Ms now) {
+  const Ms middle = oldest + (now - oldest) / 2;
+  const Ms before =
+      database.whole("SELECT max(time_ms) FROM rollups_10min WHERE time_ms BETWEEN ? AND ?", oldest, middle)
+          .value_or(oldest);
+  const Ms pause = first_time(database, kTiers[kCoarsest].table, middle).value_or(now) - before;
+  return now - oldest - (pause > kDay ? pause - kTiers[kCoarsest].width : 0);
+}
+
 // Cuts the old end off the table that has most outlived its share. False if none can spare anything.
 bool cut(Database& database) {
   const Reaches reaches = read_reaches(database);
@@ -40,7 +51,7 @@ bool cut(Database& database) {
   double longest = 0;
   for (const Table& table : kTables) {
     const Ms oldest = first_time(database, table.name).value_or(now);
-    if (const double lived = static_cast<double>(now - oldest) / table.life; lived > longest) {
+    if (const double lived = static_cast<double>(age(database, oldest, now)) / table.life; lived > longest) {
       longest = lived;
       chosen = &table;
       chosen_oldest = oldest;

@@ -81,8 +81,8 @@ TEST_F(HistoryCommands, AFailedExportLeavesTheOldFile) {
   const Text command = "oreflow export --state state --output out/old.csv ";
   refuse(command + "cel", 2, "did you mean 'cell'");
   refuse(command + "--columns size", 2, "no column 'size'");
-  refuse(command + "--from 03/04/2026", 2, "is not a time");
-  refuse(command + "--from 2026-02-30", 2, "is not a time");
+  refuse(command + "--from 03/04/2026", 2, "is ambiguous");
+  refuse(command + "--from 2026-02-30", 2, "has no day 30");
   refuse(command + "--from 2026-02-03 --to 2026-02-02", 2, "must end after");
   refuse(command + "--every 0", 2, "a millisecond");
   refuse("oreflow export --state state --output state/lines/cell/history.sqlite", 2, "cannot be written as");
