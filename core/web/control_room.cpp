@@ -31,10 +31,13 @@ std::vector<std::string> machine_names() {
 }
 
 bool fits(const Route& route, const std::vector<std::string>& path) {
-  return std::ranges::equal(split(route.pattern, '/'), path,
-                            [](const std::string& wanted, const std::string& given) {
-                              return wanted == given || wanted == "{line}";
-                            });
+  std::string_view rest = route.pattern;
+  for (const std::string& given : path) {
+    const std::string_view wanted = rest.substr(0, rest.find('/'));
+    if (wanted != given && wanted != "{line}") return false;
+    rest.remove_prefix(std::min(wanted.size() + 1, rest.size()));
+  }
+  return rest.empty();
 }
 
 const Route& find_route(const Request& request) {
