@@ -6,6 +6,8 @@
 #include <oreflow/errors.hpp>
 #include <oreflow/setting.hpp>
 
+#include "duration.hpp"
+
 namespace oreflow::cli {
 
 std::vector<std::string> Given::all(const std::string& name) const {
@@ -31,15 +33,11 @@ std::optional<int> Given::count(const std::string& name, int least, int most) co
 
 std::optional<double> Given::seconds(const std::string& name) const {
   if (!has(name)) return std::nullopt;
-  const std::map<std::string, double> units{{"", 1},     {"s", 1},    {"m", 60},
-                                            {"min", 60}, {"h", 3600}, {"d", 86400}};
-  const std::string written = text(name);
-  const std::size_t digits = std::min(written.find_first_not_of("0123456789."), written.size());
-  if (digits == 0 || !units.contains(written.substr(digits)))
-    throw UsageError(fmt::format("--{} takes a duration, such as 90s, 15min or 2h", name));
-  double number = 0;
-  read(Setting::scalar(written.substr(0, digits), {"--" + name}), number);
-  return number * units.at(written.substr(digits));
+  try {
+    return core::read_duration_s(text(name));
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(fmt::format("--{}: {}", name, error.what()));
+  }
 }
 
 std::optional<std::size_t> Given::choice(const std::string& name,
