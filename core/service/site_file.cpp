@@ -3,6 +3,8 @@
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/null.h>
 
+#include <algorithm>
+
 #include "learning/files.hpp"
 #include "yaml_file.hpp"
 
@@ -12,7 +14,12 @@ namespace {
 void emit(const Setting& setting, YAML::Emitter& out) {
   using Kind = Setting::Kind;
   if (setting.kind == Kind::null) out << YAML::Null;
-  if (setting.kind == Kind::scalar) out << setting.text;
+  if (setting.kind == Kind::scalar) {
+    // Unescaped, the reader would take some of these letters for slips.
+    if (std::ranges::any_of(setting.text, [](unsigned char letter) { return letter < ' ' || letter > '~'; }))
+      out << YAML::DoubleQuoted << YAML::EscapeNonAscii;
+    out << setting.text;
+  }
   if (setting.kind == Kind::list) {
     out << YAML::Flow << YAML::BeginSeq;
     for (const Setting& item : setting.items) emit(item, out);
@@ -56,6 +63,9 @@ void SiteFile::write(const std::filesystem::path& path) const {
   if (!replaces.empty()) root.set(Setting::scalar("replaces"), Setting::scalar(replaces));
   YAML::Emitter out;
   emit(root, out);
+  // What could not be read again would keep the line from starting.
+  Errors none;
+  parse_yaml(out.c_str(), path, none);
   replace_file(
       path,
       std::string("# Saved from the control room. It overrides the graph, the plant file and options.\n") +

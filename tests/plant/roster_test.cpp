@@ -47,5 +47,17 @@ TEST_F(Roster, OneLineIsReadWhateverAilsTheOthers) {
   EXPECT_THROW(core::read_line(plant, "z", site), std::runtime_error);
 }
 
+TEST_F(Roster, ASiteFileGivesBackItsTextsOrIsNotWritten) {
+  const std::filesystem::path path = folder_ / "a.site.yaml";
+  core::SiteFile site;
+  for (const char* text : {"“a”", "a\rb", "\u200B", "\u00A0", "Flotación", "!a", "0,5"})
+    site.params.set(Setting::scalar(std::to_string(site.params.keys.size())), Setting::scalar(text));
+  site.write(path);
+  const std::string saved = site.params.flow_text();
+  site.params.set(Setting::scalar("bell"), Setting::scalar("\a"));
+  EXPECT_THROW(site.write(path), SettingError);
+  EXPECT_EQ(core::SiteFile::read(path).params.flow_text(), saved);
+}
+
 }  // namespace
 }  // namespace oreflow::testing
