@@ -22,7 +22,7 @@ constexpr int kLooksForAPiece = 10;
 constexpr double kLookForQueueS = 2;
 // Tasks shrink towards the end, so that the workers finish together.
 constexpr std::size_t kMostOrdersInTask = 32;
-constexpr std::size_t kFewestTasksLeft = 8;
+constexpr std::size_t kFewestTasksLeft = 4;
 
 Tender tender_for(const core::Graph& graph, const core::Registry& registry, const Job::Options& options) {
   const Divisible* source = divisible_source(graph);

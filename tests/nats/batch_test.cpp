@@ -50,7 +50,7 @@ nodes:
   }
 };
 
-// Of 48 clips, the first task holds clip0 to clip5, and the second tiny10 to tiny14.
+// The first task holds clip0 to clip5 and more, and the second tiny17 to tiny20 and more.
 class ManyClips : public Batch {
  protected:
   void SetUp() override {
@@ -70,7 +70,7 @@ TEST_F(ManyClips, EqualOneRunThoughAWorkerAndAServerAreKilled) {
   write("archive/odd \xFF name.*/only.jpg", "not a picture");
   add_clip("archive", 9, 100);
   write("clip2.wait", "");
-  write("clip4.crash", "");
+  write("tiny20.crash", "");
   Process& first = start_worker();
   Process& job = start(batch());
   ASSERT_TRUE(first.eventually_says("waits at clip2"));
@@ -116,7 +116,7 @@ TEST_F(Batch, ResumesAndReportsAClipThatKeepsFailing) {
 
 TEST_F(ManyClips, OneThatIsSlowOrFailsHoldsUpNoOtherOfItsTask) {
   write("clip1.wait", "");
-  write("tiny11.fail", "");
+  write("tiny17.fail", "");
   Process& first = start_worker();
   Process& job = start(batch());
   ASSERT_TRUE(first.eventually_says("waits at clip1"));
@@ -125,8 +125,8 @@ TEST_F(ManyClips, OneThatIsSlowOrFailsHoldsUpNoOtherOfItsTask) {
   succeed("rm clip1.wait");
   ASSERT_EQ(job.wait(), 1);
   EXPECT_THAT(job.output(), HasSubstr("1 of 48 clips could not be measured"));
-  EXPECT_THAT(job.output(), HasSubstr("tiny11/: trap: the trap is sprung"));
-  succeed("rm tiny11.fail");
+  EXPECT_THAT(job.output(), HasSubstr("tiny17/: trap: the trap is sprung"));
+  succeed("rm tiny17.fail");
   ASSERT_EQ(start(batch()).wait(), 0);
   expect_as_one_run();
 }
