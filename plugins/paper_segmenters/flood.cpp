@@ -1,6 +1,7 @@
 #include "flood.hpp"
 
 #include <array>
+#include <bit>
 #include <opencv2/imgproc.hpp>
 
 namespace oreflow::paper_segmenters {
@@ -18,7 +19,7 @@ Labels flood(const Gray& relief, const Gray& markers, const Gray& mask) {
   uint16_t* labels = framed[0];
   const uint8_t* height = heights[0];
   const int pixels = static_cast<int>(framed.total());
-  const int width = framed.cols;
+  const std::array steps{-framed.cols, -1, 1, framed.cols};
 
   // One queue a grey level, as linked lists through the pixels. The entries past the pixels are their heads.
   std::vector<int> next(pixels + kLevels);
@@ -31,15 +32,16 @@ Labels flood(const Gray& relief, const Gray& markers, const Gray& mask) {
   for (int level = kLevels - 1; level >= 0; --level)
     for (int pixel = next[pixels + level]; pixel != 0; pixel = next[pixel]) {
       const uint16_t label = labels[pixel];
-      const auto grow = [&](int neighbour) {
-        if (labels[neighbour] != 0) return;
+      // One loop over the free neighbours is mispredicted less often than a test of each.
+      unsigned free_sides = 0;
+#pragma GCC unroll 4
+      for (int side = 0; side < 4; ++side)
+        free_sides |= static_cast<unsigned>(labels[pixel + steps[side]] == 0) << side;
+      for (; free_sides != 0; free_sides &= free_sides - 1) {
+        const int neighbour = pixel + steps[std::countr_zero(free_sides)];
         labels[neighbour] = label;
         enqueue(neighbour, std::min<int>(height[neighbour], level));
-      };
-      grow(pixel - width);
-      grow(pixel - 1);
-      grow(pixel + 1);
-      grow(pixel + width);
+      }
     }
 
   Labels result = framed(cv::Rect({1, 1}, relief.size()));
