@@ -32,7 +32,7 @@ struct Relief {
   float blurred(int octave, int x, int y) const { return octaves[octave][y >> octave][x >> octave]; }
   // The mean and the lowest level within about 16 cells.
   float surroundings(int x, int y) const { return blurred(kSurroundingsOctave, x, y); }
-  float floor(int x, int y) const { return floor_[y / kFloorBlock][x / kFloorBlock]; }
+  std::int16_t floor(int x, int y) const { return floor_[y / kFloorBlock][x / kFloorBlock]; }
 
  private:
   static constexpr int kSurroundingsOctave = 3;
