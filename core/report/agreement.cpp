@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <oreflow/sampling.hpp>
 
 #include "report/plot.hpp"
 #include "report/sections.hpp"
-#include "report/statistics.hpp"
 
 namespace oreflow::core::report {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <opencv2/core.hpp>
+#include <oreflow/sampling.hpp>
 
 #include "report/sections.hpp"
-#include "report/statistics.hpp"
 #include "report/tsne.hpp"
 
 namespace oreflow::core::report {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <random>
 
 namespace oreflow::core::report {
 namespace {
@@ -22,18 +21,6 @@ struct Spread {
 };
 
 }  // namespace
-
-std::vector<std::size_t> spread_sample(std::size_t count, std::size_t most) {
-  most = std::min(most, count);
-  // A fixed stride could beat against classes that take turns.
-  std::minstd_rand random;
-  std::vector<std::size_t> positions;
-  for (std::size_t stretch = 0; stretch < most; ++stretch) {
-    const std::size_t start = stretch * count / most;
-    positions.push_back(start + random() % ((stretch + 1) * count / most - start));
-  }
-  return positions;
-}
 
 double correlation(std::span<const double> first, std::span<const double> second) {
   Spread x;

@@ -6,9 +6,6 @@
 
 namespace oreflow::core::report {
 
-// At most `most` positions below `count`, rising: one from each of that many equal stretches.
-std::vector<std::size_t> spread_sample(std::size_t count, std::size_t most);
-
 // Both pass over rows with a NaN, and give NaN where the result is undefined.
 // Pearson's.
 double correlation(std::span<const double> first, std::span<const double> second);

@@ -6,6 +6,7 @@ namespace {
 struct Knn : Classifier {
   learners::NeighbourCount k{this};
 
+  std::size_t many_rows() const override { return learners::kManyNeighbourRows; }
   FittedState learn(const TrainingSet& set) const override { return learners::fit_neighbours(set, *k); }
   Predictor restore(const FittedState& state, Shape shape) const override {
     return learners::neighbours_predictor(state, shape);

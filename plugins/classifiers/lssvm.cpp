@@ -6,6 +6,7 @@ namespace {
 struct LeastSquaresSvm : Classifier {
   learners::KernelParams kernel{this};
 
+  std::size_t many_rows() const override { return learners::kManyKernelRows; }
   FittedState learn(const TrainingSet& set) const override {
     return learners::fit_least_squares_svm(set, kernel.options());
   }

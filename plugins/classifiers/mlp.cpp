@@ -6,6 +6,7 @@ namespace {
 struct Mlp : Classifier {
   learners::MlpParams network{this};
 
+  std::size_t many_rows() const override { return learners::kManyMlpRows; }
   FittedState learn(const TrainingSet& set) const override {
     return learners::fit_mlp(set, network.options());
   }

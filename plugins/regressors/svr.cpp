@@ -8,6 +8,7 @@ struct Svr : Regressor {
   Param<double> epsilon{
       this, "epsilon", 0.1, {0, 10}, "errors below this cost nothing; in standard deviations of the target"};
 
+  std::size_t many_rows() const override { return learners::kManyKernelRows; }
   FittedState learn(const TrainingSet& set) const override {
     return learners::fit_svr(set, kernel.options(), *epsilon);
   }

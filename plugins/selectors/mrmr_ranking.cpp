@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <learners/random.hpp>
 #include <numeric>
+#include <oreflow/sampling.hpp>
 
 namespace oreflow::selectors {
 namespace {
@@ -79,12 +79,7 @@ std::vector<std::size_t> rows_to_rank_on(const Dataset& data, const std::vector<
     if (numbers != nullptr ? !std::isnan((*numbers)[row]) : data.labels[row] != Dataset::kUnlabelled)
       rows.push_back(row);
   if (rows.empty()) throw std::runtime_error("there is no labelled row to rank the features on");
-  if (rows.size() > kMostRows) {
-    learners::Random(0).shuffle(rows);
-    rows.resize(kMostRows);
-    std::ranges::sort(rows);
-  }
-  return rows;
+  return thinned(rows, kMostRows, [&](std::size_t row) { return numbers != nullptr ? 0 : data.labels[row]; });
 }
 
 }  // namespace

@@ -1,29 +1,23 @@
 #include <algorithm>
 #include <cmath>
 #include <oreflow/estimator.hpp>
+#include <oreflow/huge_pages.hpp>
+#include <oreflow/sampling.hpp>
 
 #include "estimator_scaling.hpp"
 
 namespace oreflow {
 namespace {
 
-// About `most` of the rows, with the first of every class.
-std::vector<std::size_t> thinned(const Dataset& data, const std::vector<std::size_t>& rows,
-                                 std::size_t most) {
-  std::map<int, std::size_t> seen;
-  std::vector<std::size_t> kept;
-  for (const std::size_t row : rows) {
-    const int label = data.task == Task::classification ? data.labels[row] : 0;
-    if (seen[label]++ * most % rows.size() < most) kept.push_back(row);
-  }
-  return kept;
-}
-
 bool all_finite(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
 
 }  // namespace
+
+std::size_t Estimator::rows_used(std::size_t rows) const {
+  return *max_rows_ ? std::min<std::size_t>(rows, **max_rows_) : rows;
+}
 
 void Estimator::fit(const Dataset& data) {
   if (predicts() != data.task)
@@ -32,11 +26,15 @@ void Estimator::fit(const Dataset& data) {
                                  : "the target is a class, so it needs a classify node, not a regressor");
   if (data.features.empty()) throw std::runtime_error("there is no feature to learn from");
   std::vector<std::size_t> rows;
+  rows.reserve(data.rows);
   for (std::size_t row = 0; row < data.rows; ++row)
     if (learns_from_unlabelled() || is_labelled(data, row)) rows.push_back(row);
   if (rows.empty()) throw std::runtime_error("there is no labelled row to learn from");
   const Novelty novelty(data, rows);
-  if (*max_rows_) rows = thinned(data, rows, **max_rows_);
+  if (rows_used(rows.size()) < rows.size())
+    rows = thinned(rows, rows_used(rows.size()), [&](std::size_t row) {
+      return data.task == Task::classification ? data.labels[row] - Dataset::kUnlabelled : 0;
+    });
 
   const std::size_t width = data.features.size();
   const Moments moments = moments_of(data.values, data.features, rows);
@@ -44,12 +42,12 @@ void Estimator::fit(const Dataset& data) {
   TrainingSet set{.task = data.task,
                   .shape = {width},
                   .rows = rows.size(),
-                  .values = std::vector<double>(rows.size() * width),
                   .weights = std::vector<double>(rows.size(), 1)};
-  double* next = set.values.data();
+  reserve_long(set.values, rows.size() * width);
+  set.values.resize(rows.size() * width);
+  set.parts.reserve(rows.size());
   for (const std::size_t row : rows) {
-    const std::span<const double> values = data.row(row);
-    for (std::size_t i = 0; i < width; ++i) *next++ = standardised(values[i], moments.means[i], gains[i]);
+    standardise(data.row(row), moments.means.data(), gains.data(), &set.values[set.parts.size() * width]);
     set.parts.push_back(data.parts.empty() ? 0 : data.parts[row]);
   }
 
@@ -99,7 +97,7 @@ Record Estimator::operator()(const Record& record, Context& context) const {
     context.flag(Quality::uncertain, "unlike the training data: " + features_[finding->feature] +
                                          (finding->high ? " is too high" : " is too low"));
 
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = standardised(values[i], means_[i], gains_[i]);
+  standardise(values, means_.data(), gains_.data(), values.data());
   const std::vector<double> outputs = predictor_(values);
   if (!all_finite(outputs)) throw std::runtime_error("the model gives no number for these inputs");
   return describe(outputs);
@@ -114,6 +112,7 @@ void Classifier::add_answers(const Dataset& data, std::span<const std::size_t> r
   set.shape.outputs = data.classes.size();
   std::vector<double> counts(data.classes.size());
   double labelled = 0;
+  set.labels.reserve(rows.size());
   for (const std::size_t row : rows) {
     set.labels.push_back(data.labels[row]);
     if (!is_labelled(data, row)) continue;
@@ -150,6 +149,7 @@ void Regressor::add_answers(const Dataset& data, std::span<const std::size_t> ro
                             FittedState& state) const {
   const Moments moments = moments_of(data.targets, {&data.target, 1}, rows);
   const double gain = gains_of(moments.deviations)[0];
+  set.targets.reserve(rows.size());
   for (const std::size_t row : rows) set.targets.push_back((data.targets[row] - moments.means[0]) * gain);
   state.number_entries["output.mean"] = moments.means;
   state.number_entries["output.deviation"] = moments.deviations;

@@ -1,28 +1,48 @@
 #include "estimator_scaling.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 namespace oreflow {
+namespace {
+
+void add_offsets(const double* __restrict values, const double* __restrict from, double* __restrict sums,
+                 double* __restrict counts, std::size_t width) {
+  for (std::size_t i = 0; i < width; ++i) {
+    const double offset = values[i] - from[i];
+    sums[i] += std::isnan(offset) ? 0 : offset;
+    counts[i] += std::isnan(offset) ? 0 : 1.0;
+  }
+}
+
+void add_squares(const double* __restrict values, const double* __restrict from, double* __restrict sums,
+                 std::size_t width) {
+  for (std::size_t i = 0; i < width; ++i) {
+    const double square = (values[i] - from[i]) * (values[i] - from[i]);
+    sums[i] += std::isnan(square) ? 0 : square;
+  }
+}
+
+}  // namespace
 
 Moments moments_of(std::span<const double> table, std::span<const std::string> names,
                    std::span<const std::size_t> rows) {
   const std::size_t width = names.size();
-  const auto each_value = [&](const auto& visit) {
-    for (const std::size_t row : rows)
-      for (std::size_t i = 0; i < width; ++i)
-        if (const double value = table[row * width + i]; !std::isnan(value)) visit(i, value);
-  };
   // Summed from the first value on, a constant column has a deviation of exactly 0.
   std::vector<double> means(width);
+  for (std::size_t i = 0; i < width; ++i) {
+    const auto first =
+        std::ranges::find_if(rows, [&](std::size_t row) { return !std::isnan(table[row * width + i]); });
+    if (first != rows.end()) means[i] = table[*first * width + i];
+  }
   std::vector<double> counts(width);
   std::vector<double> sums(width);
-  each_value([&](std::size_t i, double value) {
-    if (counts[i]++ == 0) means[i] = value;
-    sums[i] += value - means[i];
-  });
+  for (const std::size_t row : rows)
+    add_offsets(&table[row * width], means.data(), sums.data(), counts.data(), width);
   for (std::size_t i = 0; i < width; ++i) means[i] += sums[i] / std::max(counts[i], 1.0);
   std::vector<double> deviations(width);
-  each_value([&](std::size_t i, double value) { deviations[i] += (value - means[i]) * (value - means[i]); });
+  for (const std::size_t row : rows) add_squares(&table[row * width], means.data(), deviations.data(), width);
   for (std::size_t i = 0; i < width; ++i) {
     deviations[i] = std::sqrt(deviations[i] / std::max(counts[i], 1.0));
     if (!std::isfinite(deviations[i]))
@@ -34,6 +54,14 @@ Moments moments_of(std::span<const double> table, std::span<const std::string> n
 std::vector<double> gains_of(std::vector<double> deviations) {
   for (double& value : deviations) value = value > 0 ? 1 / value : 0;
   return deviations;
+}
+
+void standardise(std::span<const double> values, const double* means, const double* gains, double* result) {
+  constexpr double kFarthest = 1e6;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double offset = (values[i] - means[i]) * gains[i];
+    result[i] = std::min(std::max(std::isnan(offset) ? 0 : offset, -kFarthest), kFarthest);
+  }
 }
 
 }  // namespace oreflow

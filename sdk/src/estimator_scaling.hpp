@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,10 +18,7 @@ Moments moments_of(std::span<const double> table, std::span<const std::string> n
 std::vector<double> gains_of(std::vector<double> deviations);
 
 // An empty value becomes the mean. The bound keeps a wild one from overflowing in the algorithm.
-inline double standardised(double value, double mean, double gain) {
-  constexpr double kFarthest = 1e6;
-  const double result = (value - mean) * gain;
-  return std::isnan(result) ? 0 : std::clamp(result, -kFarthest, kFarthest);
-}
+// `result` may be the values themselves.
+void standardise(std::span<const double> values, const double* means, const double* gains, double* result);
 
 }  // namespace oreflow

@@ -27,6 +27,7 @@ Novelty::Novelty(const FittedState& state, std::size_t features) {
                  state.numbers("input.factor", features * novelty::DistanceGauge::row_step(features)),
                  state.number("input.most_distance")}};
   gauges.range.set_gains();
+  gauges.distance.set_whitener();
   gauges_ = std::make_shared<Gauges>(std::move(gauges));
 }
 
@@ -41,11 +42,12 @@ void Novelty::save(FittedState& state) const {
 }
 
 std::optional<Novelty::Finding> Novelty::check(std::span<const double> values) const {
-  if (const novelty::Reading excess = gauges_->range.read(values); excess.size > gauges_->range.limit)
-    return excess.finding;
-  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return std::nullopt;
-  const novelty::Reading distance = gauges_->distance.read(values);
-  return distance.size > gauges_->distance.limit ? std::optional(distance.finding) : std::nullopt;
+  const auto& [range, distance] = *gauges_;
+  if (range.excess(values) > range.limit) return range.finding(values);
+  if (distance.distance(values) <= distance.limit ||
+      std::ranges::any_of(values, [](double value) { return std::isnan(value); }))
+    return std::nullopt;
+  return distance.finding(values);
 }
 
 }  // namespace oreflow

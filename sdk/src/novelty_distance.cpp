@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
+#include <numeric>
+#include <oreflow/sampling.hpp>
 
 #include "estimator_scaling.hpp"
 #include "novelty_gauges.hpp"
@@ -10,6 +11,7 @@ namespace oreflow::novelty {
 namespace {
 
 constexpr std::size_t kBlock = DistanceGauge::kBlock;
+constexpr std::size_t kStrip = 8;  // surprises that are summed side by side
 // Added to the standardised variances: a direction in which training hardly varied must not count endlessly.
 constexpr double kRidge = 0.1;
 // The limit is a multiple of the 90th percentile, which one odd clip does not move.
@@ -20,12 +22,8 @@ std::size_t rest_of_block(std::size_t feature, std::size_t features) {
   return std::min(kBlock - feature % kBlock, features - feature);
 }
 
-// to += weight * from. In fours, which the compiler turns into vector code.
 void add_scaled(double* __restrict to, double weight, const double* __restrict from, std::size_t count) {
-  std::size_t i = 0;
-  for (; i + 4 <= count; i += 4)
-    for (std::size_t j = 0; j < 4; ++j) to[i + j] += weight * from[i + j];
-  for (; i < count; ++i) to[i] += weight * from[i];
+  for (std::size_t i = 0; i < count; ++i) to[i] += weight * from[i];
 }
 
 // Of standardised rows. The products are laid out as the factor is.
@@ -67,31 +65,22 @@ DistanceGauge gauge_of(Sums sums, const DistanceGauge& scales) {
     for (std::size_t j = 1; j < length; ++j) row[j] *= row[0];
     for (std::size_t j = 1; j < length; ++j) add_scaled(row + j * step, -row[j], row + j, length - j);
   }
+  gauge.set_whitener();
   return gauge;
-}
-
-// Steps of the golden ratio spread evenly, and do not beat with classes that take turns.
-std::vector<std::size_t> sample_of(std::span<const std::size_t> rows, std::size_t features) {
-  const std::size_t count = std::max<std::size_t>(500, 20'000 / features);
-  if (rows.size() <= count) return {rows.begin(), rows.end()};
-  std::vector<std::size_t> sample;
-  for (double place = 0; sample.size() < count; place = std::fmod(place + std::numbers::phi, 1))
-    sample.push_back(rows[static_cast<std::size_t>(place * static_cast<double>(rows.size()))]);
-  return sample;
 }
 
 }  // namespace
 
 DistanceGauge DistanceGauge::fit(const Dataset& data, std::span<const std::size_t> rows) {
   const std::size_t features = data.features.size();
-  const std::vector<std::size_t> sample = sample_of(rows, features);
+  std::vector<std::size_t> sample = spread_sample(rows.size(), std::max<std::size_t>(500, 20'000 / features));
+  for (std::size_t& position : sample) position = rows[position];
   const Moments moments = moments_of(data.values, data.features, sample);
   const DistanceGauge scales{moments.means, gains_of(moments.deviations)};
   std::vector<Sums> groups(kGroups, Sums(features));
   std::vector<double> offsets(features);
   for (const std::size_t row : sample) {
-    for (std::size_t i = 0; i < features; ++i)
-      offsets[i] = standardised(data.row(row)[i], scales.centre[i], scales.gains[i]);
+    standardise(data.row(row), scales.centre.data(), scales.gains.data(), offsets.data());
     groups[group_of(data, row)].add_row(offsets);
   }
   Sums all(features);
@@ -106,7 +95,7 @@ DistanceGauge DistanceGauge::fit(const Dataset& data, std::span<const std::size_
     const DistanceGauge rest = gauge_of(std::move(others), scales);
     std::vector<double> own;
     for (const std::size_t row : sample)
-      if (group_of(data, row) == group) own.push_back(rest.read(data.row(row)).size);
+      if (group_of(data, row) == group) own.push_back(rest.distance(data.row(row)));
     tails.push_back(quantile(own, 0.99));
     scores.insert(scores.end(), own.begin(), own.end());
   }
@@ -117,29 +106,66 @@ DistanceGauge DistanceGauge::fit(const Dataset& data, std::span<const std::size_
   return whole;
 }
 
-// The most unusual feature is the one that those before it in its block predict worst.
-Reading DistanceGauge::read(std::span<const double> values) const {
-  const std::size_t step = row_step(values.size());
-  Reading reading;
-  double largest = 0;
+// Forward substitution, done once for each feature alone: a row then needs only sums that run side by side.
+void DistanceGauge::set_whitener() {
+  const std::size_t features = centre.size();
+  const std::size_t step = row_step(features);
+  for (std::size_t first = 0; first < features; first += kBlock) {
+    const std::size_t length = rest_of_block(first, features);
+    std::vector<std::array<double, kBlock>> inverse(length);
+    for (std::size_t from = 0; from < length; ++from) {
+      inverse[from][from] = 1;
+      for (std::size_t i = from; i < length; ++i) {
+        const double* const row = &factor[(first + i) * step];
+        inverse[from][i] *= row[0];
+        add_scaled(inverse[from].data() + i + 1, -inverse[from][i], row + 1, length - i - 1);
+      }
+    }
+    for (std::size_t left = 0; left < length; left += kStrip)
+      for (std::size_t from = 0; from < std::min(length, left + kStrip); ++from)
+        whitener.insert(whitener.end(), &inverse[from][left], inverse[from].data() + left + kStrip);
+  }
+}
+
+// Calls visit(feature, surprises) for each strip of features. Surprises past the last feature are 0.
+template <class Visit>
+void DistanceGauge::surprises(std::span<const double> values, const Visit& visit) const {
+  const float* weights = whitener.data();
   std::array<double, kBlock> offsets;
   for (std::size_t first = 0; first < values.size(); first += kBlock) {
     const std::size_t length = rest_of_block(first, values.size());
-    for (std::size_t i = 0; i < length; ++i)
-      offsets[i] = standardised(values[first + i], centre[first + i], gains[first + i]);
-    for (std::size_t i = 0; i < length; ++i) {
-      const double* const row = &factor[(first + i) * step];
-      const double surprise = offsets[i] * row[0];
-      add_scaled(offsets.data() + i + 1, -surprise, row + 1, length - i - 1);
-      reading.size += surprise * surprise;
-      if (std::abs(surprise) > largest) {
-        largest = std::abs(surprise);
-        reading.finding = {first + i, surprise > 0};
+    standardise(values.subspan(first, length), &centre[first], &gains[first], offsets.data());
+    for (std::size_t left = 0; left < length; left += kStrip) {
+      std::array<float, kStrip> sums{};
+      for (std::size_t from = 0; from < std::min(length, left + kStrip); ++from, weights += kStrip) {
+        const auto offset = static_cast<float>(offsets[from]);
+#pragma GCC unroll 2
+        for (std::size_t i = 0; i < kStrip; ++i) sums[i] += offset * weights[i];
       }
+      visit(first + left, sums);
     }
   }
-  reading.size = std::sqrt(reading.size);
-  return reading;
+}
+
+double DistanceGauge::distance(std::span<const double> values) const {
+  std::array<float, kStrip> squares{};
+  surprises(values, [&](std::size_t /*feature*/, const std::array<float, kStrip>& strip) {
+    for (std::size_t i = 0; i < kStrip; ++i) squares[i] += strip[i] * strip[i];
+  });
+  return std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));
+}
+
+Novelty::Finding DistanceGauge::finding(std::span<const double> values) const {
+  Novelty::Finding worst{};
+  float largest = 0;
+  surprises(values, [&](std::size_t feature, const std::array<float, kStrip>& strip) {
+    for (std::size_t i = 0; i < std::min(kStrip, values.size() - feature); ++i) {
+      if (!(std::abs(strip[i]) > largest)) continue;
+      largest = std::abs(strip[i]);
+      worst = {feature + i, strip[i] > 0};
+    }
+  });
+  return worst;
 }
 
 }  // namespace oreflow::novelty

@@ -9,16 +9,12 @@ inline constexpr std::size_t kGroups = 5;
 // Limits are widened for drift that training never saw.
 inline constexpr double kMargin = 1.25;
 
-struct Reading {
-  double size = 0;
-  Novelty::Finding finding{};
-};
-
 // How far the farthest feature lies outside its training range, in widths of that range.
 struct RangeGauge {
   static RangeGauge fit(const Dataset& data, std::span<const std::size_t> rows);
   void set_gains();
-  Reading read(std::span<const double> values) const;
+  double excess(std::span<const double> values) const;
+  Novelty::Finding finding(std::span<const double> values) const;
 
   std::vector<double> lows;
   std::vector<double> highs;
@@ -33,13 +29,22 @@ struct DistanceGauge {
   static std::size_t row_step(std::size_t features) { return std::min(features, kBlock); }
 
   static DistanceGauge fit(const Dataset& data, std::span<const std::size_t> rows);
-  Reading read(std::span<const double> values) const;
+  void set_whitener();
+  double distance(std::span<const double> values) const;
+  // The feature that those before it in its block predict worst.
+  Novelty::Finding finding(std::span<const double> values) const;
 
   std::vector<double> centre;
   std::vector<double> gains;  // 1 / deviation
   // A row a feature, from the diagonal to the block's end: the Cholesky factor, its diagonal inverted.
   std::vector<double> factor;
   double limit = 0;
+  // The factor's inverse, in the order in which `surprises` reads it.
+  std::vector<float> whitener;
+
+ private:
+  template <class Visit>
+  void surprises(std::span<const double> values, const Visit& visit) const;
 };
 
 inline std::size_t group_of(const Dataset& data, std::size_t row) {

@@ -21,6 +21,10 @@ void widen(RangeGauge& range, std::span<const double> lows, std::span<const doub
   }
 }
 
+double outside(const RangeGauge& range, std::span<const double> values, std::size_t i) {
+  return std::max(range.lows[i] - values[i], values[i] - range.highs[i]) * range.gains[i];
+}
+
 }  // namespace
 
 RangeGauge RangeGauge::fit(const Dataset& data, std::span<const std::size_t> rows) {
@@ -43,9 +47,8 @@ RangeGauge RangeGauge::fit(const Dataset& data, std::span<const std::size_t> row
     for (std::size_t i = 0; i < features; ++i) rest.gains[i] = std::min(rest.gains[i], 2 * whole.gains[i]);
   }
   std::vector<double> scores(rows.size());
-  std::ranges::transform(rows, scores.begin(), [&](std::size_t row) {
-    return rests[group_of(data, row)].read(data.row(row)).size;
-  });
+  std::ranges::transform(rows, scores.begin(),
+                         [&](std::size_t row) { return rests[group_of(data, row)].excess(data.row(row)); });
   whole.limit = std::max(kLeastLimit, kMargin * quantile(scores, 0.99)) * few_rows_factor(rows.size());
   return whole;
 }
@@ -57,13 +60,22 @@ void RangeGauge::set_gains() {
   }
 }
 
-Reading RangeGauge::read(std::span<const double> values) const {
-  Reading reading;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const double outside = std::max(lows[i] - values[i], values[i] - highs[i]) * gains[i];
-    if (outside > reading.size) reading = {outside, {i, values[i] > highs[i]}};
+double RangeGauge::excess(std::span<const double> values) const {
+  // Two at a time, since each maximum waits for the one before.
+  double even = 0;
+  double odd = 0;
+  for (std::size_t i = 1; i < values.size(); i += 2) {
+    even = std::max(even, outside(*this, values, i - 1));
+    odd = std::max(odd, outside(*this, values, i));
   }
-  return reading;
+  return std::max(std::max(even, odd), outside(*this, values, values.size() - 1));
+}
+
+Novelty::Finding RangeGauge::finding(std::span<const double> values) const {
+  const double most = excess(values);
+  std::size_t i = 0;
+  while (i + 1 < values.size() && outside(*this, values, i) != most) ++i;
+  return {i, values[i] > highs[i]};
 }
 
 }  // namespace oreflow::novelty

@@ -36,7 +36,7 @@ FeatureReader::FeatureReader(const std::vector<std::string>& features, const Col
       places_.push_back({whole->second, 0});
     } else if (const auto vector = positions.find(feature.substr(0, bracket));
                vector != positions.end() && columns[vector->second].kind == ColumnKind::vector) {
-      places_.push_back({vector->second, std::stoul(feature.substr(bracket + 1))});
+      places_.push_back({vector->second, std::strtoul(feature.c_str() + bracket + 1, nullptr, 10)});
     } else {
       throw std::runtime_error("the model learned on the column '" + feature + "', which is missing here");
     }
@@ -46,9 +46,10 @@ FeatureReader::FeatureReader(const std::vector<std::string>& features, const Col
 void FeatureReader::read(const Record& record, std::span<double> values) const {
   for (std::size_t i = 0; i < places_.size(); ++i) {
     const Cell& cell = record[places_[i].column];
-    const std::vector<double>* vector = cell.vector();
+    const std::optional<double> number = cell.number();
+    const std::vector<double>* vector = number ? nullptr : cell.vector();
     const bool has_element = vector != nullptr && places_[i].element < vector->size();
-    values[i] = has_element ? (*vector)[places_[i].element] : cell.number().value_or(NAN);
+    values[i] = has_element ? (*vector)[places_[i].element] : number.value_or(NAN);
   }
 }
 

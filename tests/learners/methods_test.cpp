@@ -4,9 +4,11 @@
 
 #include <cmath>
 #include <learners/kernels.hpp>
+#include <learners/quick_points.hpp>
 #include <learners/random.hpp>
 #include <numeric>
 #include <oreflow/novelty.hpp>
+#include <oreflow/sampling.hpp>
 #include <set>
 #include <sstream>
 #include <support/files.hpp>
@@ -50,8 +52,41 @@ TEST(Kernels, ExponentialsMatchTheLibrary) {
     EXPECT_NEAR(values[i] / std::exp(-0.2 * static_cast<double>(i)), 1, 1e-12);
 }
 
+TEST(Kernels, QuickDistancesMatchThePlainSumOnEveryInstructionSet) {
+  learners::Random random(0);
+  for (const std::size_t count : {1, 32, 77}) {
+    const Matrix rows = random_matrix(count, 7, random);
+    const Matrix from = random_matrix(1, 7, random);
+    const learners::QuickPoints points(rows.view());
+    const std::vector<float> distances = points.squared_distances(from.values);
+    ASSERT_EQ(distances.size(), count);
+    std::vector<float> kernel = distances;
+    learners::to_gaussian(3, kernel);
+    for (std::size_t row = 0; row < count; ++row) {
+      double sum = 0;
+      for (std::size_t i = 0; i < 7; ++i) sum += std::pow(rows(row, i) - from(0, i), 2);
+      EXPECT_NEAR(distances[row], sum, 1e-6);
+      EXPECT_NEAR(kernel[row], std::exp(-3 * sum), 2e-7);
+    }
+    hwy::SetSupportedTargetsForTest(HWY_STATIC_TARGET);
+    EXPECT_EQ(points.squared_distances(from.values), distances);
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(Sampling, DoesNotBeatAgainstRowsThatTakeTurnsAndKeepsRareGroups) {
+  std::vector<std::size_t> rows(100'000);
+  std::iota(rows.begin(), rows.end(), 0);
+  const auto kept = thinned(rows, 1000, [](std::size_t row) { return row >= 99'980 ? 1 : 0; });
+  EXPECT_TRUE(std::ranges::is_sorted(kept));
+  EXPECT_NEAR(kept.size(), 1000, 5);
+  EXPECT_EQ(std::ranges::count_if(kept, [](std::size_t row) { return row >= 99'980; }), 5);
+  for (std::size_t turn = 0; turn < 4; ++turn)
+    EXPECT_NEAR(std::ranges::count(kept, turn, [](std::size_t row) { return row % 4; }), 250, 50);
+}
+
 TEST(Kernels, EveryInstructionSetGivesTheSameModel) {
-  for (const char* type : {"classify.mlp", "classify.gmm", "classify.lssvm"}) {
+  for (const char* type : {"classify.mlp", "classify.gmm", "classify.lssvm", "classify.svm"}) {
     const Dataset data = blobs(90, 11, 3, 2);
     const FittedState usual = Harness(type, "{}", data).fitted;
     hwy::SetSupportedTargetsForTest(HWY_STATIC_TARGET);
@@ -86,9 +121,23 @@ TEST(KernelMachines, MaxRowsThinsEveryClassButNotTheTrainingRange) {
   EXPECT_GT(accuracy(model, blobs(400, 2, 2, 4, 1)), 0.98);
 }
 
-TEST(KernelMachines, LearnFromTooManyRowsToTabulate) {
-  Harness model("classify.svm", "{}", blobs(4200, 2, 2, 4));
-  EXPECT_GT(accuracy(model, blobs(400, 2, 2, 4, 1)), 0.98);
+// One row past the limit libsvm takes over, and that row changes little.
+TEST(KernelMachines, AgreeWithLibsvmWhereItTakesOver) {
+  const Dataset later = blobs(100, 2, 2, 3, 1);
+  for (const bool classifies : {true, false}) {
+    const auto fitted = [&](std::size_t rows) {
+      Dataset data = blobs(rows, 2, 2, 3);
+      for (std::size_t row = 0; row < 200; row += 2) data.labels[row] = 1;
+      return classifies ? Harness("classify.svm", "{c: 1, balance: true}", data)
+                        : Harness("regress.svr", "{c: 1, epsilon: 0.5}", as_numbers(data));
+    };
+    Harness own = fitted(4096);
+    Harness library = fitted(4097);
+    const char* column = classifies ? "confidence" : "estimate";
+    for (std::size_t row = 0; row < later.rows; ++row)
+      EXPECT_NEAR(own(record_of(later.row(row)))[column].number().value(),
+                  library(record_of(later.row(row)))[column].number().value(), 0.03);
+  }
 }
 
 TEST(Mixture, UnlabelledRowsMakeUpForFewLabels) {

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <stdexcept>
 
@@ -70,9 +71,20 @@ Matrix solve_cholesky(const Matrix& lower, Matrix right) {
   return right;
 }
 
-double squared_length(std::span<const double> values) {
-  return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+double dot(std::span<const double> first, std::span<const double> second) {
+  // Several sums, since each addition waits for the one before.
+  std::array<double, 8> sums{};
+  std::size_t done = 0;
+  for (; done + sums.size() <= first.size(); done += sums.size()) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += first[done + i] * second[done + i];
+  }
+  double rest = 0;
+  for (; done < first.size(); ++done) rest += first[done] * second[done];
+  return rest + (((sums[0] + sums[2]) + (sums[4] + sums[6])) + ((sums[1] + sums[3]) + (sums[5] + sums[7])));
 }
+
+double squared_length(std::span<const double> values) { return dot(values, values); }
 
 double softmax(std::span<double> scores, std::size_t width) {
   double log_sums = 0;

@@ -15,6 +15,8 @@ Matrix solve_lower(const Matrix& lower, Matrix right);
 // X, from L L' X = right.
 Matrix solve_cholesky(const Matrix& lower, Matrix right);
 
+// Of equally many.
+double dot(std::span<const double> first, std::span<const double> second);
 double squared_length(std::span<const double> values);
 // Turns each row of logarithms of weights into shares, and adds up the logarithms of the rows' sums.
 double softmax(std::span<double> scores, std::size_t width);

@@ -14,7 +14,6 @@ namespace oreflow::learners {
 namespace {
 
 constexpr std::size_t kBins = 256;
-constexpr std::size_t kMostStoredValues = 100'000'000;
 
 struct BinnedFeature {
   BinnedFeature(const TrainingSet& set, std::size_t feature) : bins(set.rows) {
@@ -237,14 +236,23 @@ class Grower {
     if (lowest == highest) return false;
     const double low = feature.highs[lowest];
     const double cut = low + (feature.lows[highest] - low) * random_.uniform();
-    std::ranges::fill(left_, 0);
     Tally left;
-    for (const Item& item : items) {
-      const std::size_t bin = feature.bins[item.row];
-      const int goes_left = static_cast<int>(feature.highs[bin] <= cut) & static_cast<int>(bin != highest);
-      left_[item.output] += goes_left * item.amount;
-      left.weight += goes_left * item.weight;
-      left.rows += goes_left;
+    const auto add_left = [&](const auto& add_amount) {
+      for (const Item& item : items) {
+        const std::size_t bin = feature.bins[item.row];
+        const int goes_left = static_cast<int>(feature.highs[bin] <= cut) & static_cast<int>(bin != highest);
+        add_amount(item, goes_left * item.amount);
+        left.weight += goes_left * item.weight;
+        left.rows += goes_left;
+      }
+    };
+    if (outputs_ == 1) {
+      double sum = 0;  // stays in a register
+      add_left([&](const Item& /*item*/, double amount) { sum += amount; });
+      left_[0] = sum;
+    } else {
+      std::ranges::fill(left_, 0);
+      add_left([&](const Item& item, double amount) { left_[item.output] += amount; });
     }
     if (const double score = score_of(left); score > best.score) best = {score, position, highest - 1U, cut};
     return true;

@@ -125,6 +125,35 @@ void exponentiate_all(std::span<double> values) {
   });
 }
 
+void gaussian_all(float gamma, std::span<float> distances) {
+  each_vector<float>(distances.size(), [&](auto d, std::size_t i) HWY_ATTR {
+    hn::StoreU(exp_of(d, hn::Set(d, -gamma) * hn::LoadU(d, &distances[i])), d, &distances[i]);
+  });
+}
+
+void measure_all(std::span<const float> blocks, std::span<const float> from, std::span<float> distances) {
+  using Tag = hn::CappedTag<float, kBlockPoints>;
+  const Tag d;
+  constexpr std::size_t kLanes = hn::MaxLanes(Tag());
+  constexpr std::size_t kVectors = kBlockPoints / kLanes;
+  const float* next = blocks.data();
+  for (std::size_t first = 0; first < distances.size(); first += kBlockPoints) {
+    hn::Vec<Tag> sums[kVectors];
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < kVectors; ++i) sums[i] = hn::Zero(d);
+    for (const float coordinate : from) {
+      HWY_UNROLL(8)
+      for (std::size_t i = 0; i < kVectors; ++i) {
+        const auto offset = hn::Set(d, coordinate) - hn::LoadU(d, next + i * kLanes);
+        sums[i] += offset * offset;
+      }
+      next += kBlockPoints;
+    }
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < kVectors; ++i) hn::StoreU(sums[i], d, &distances[first + i * kLanes]);
+  }
+}
+
 void activate_all(Activation activation, std::span<float> values) {
   each_vector<float>(values.size(), [&](auto d, std::size_t i) HWY_ATTR {
     const auto one = hn::Set(d, 1);
@@ -181,6 +210,8 @@ namespace oreflow::learners {
 HWY_EXPORT(add_doubles);
 HWY_EXPORT(add_floats);
 HWY_EXPORT(exponentiate_all);
+HWY_EXPORT(gaussian_all);
+HWY_EXPORT(measure_all);
 HWY_EXPORT(activate_all);
 HWY_EXPORT(apply_slopes);
 HWY_EXPORT(step_all);
@@ -192,6 +223,12 @@ void add_product(View<const float> a, View<const float> b, View<float> sum) {
   HWY_DYNAMIC_DISPATCH(add_floats)(a, b, sum);
 }
 void exponentiate(std::span<double> values) { HWY_DYNAMIC_DISPATCH(exponentiate_all)(values); }
+void to_gaussian(float gamma, std::span<float> distances) {
+  HWY_DYNAMIC_DISPATCH(gaussian_all)(gamma, distances);
+}
+void measure_blocks(std::span<const float> blocks, std::span<const float> from, std::span<float> distances) {
+  HWY_DYNAMIC_DISPATCH(measure_all)(blocks, from, distances);
+}
 void activate(Activation activation, std::span<float> values) {
   HWY_DYNAMIC_DISPATCH(activate_all)(activation, values);
 }

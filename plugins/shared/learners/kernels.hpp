@@ -15,6 +15,14 @@ void add_product(View<const float> a, View<const float> b, View<float> sum);
 // e to the power of each value, which is at most 0. Never below 1e-100, so products stay fast.
 void exponentiate(std::span<double> values);
 
+// exp(-gamma distance) of each squared distance, to about seven digits.
+void to_gaussian(float gamma, std::span<float> distances);
+
+// A block holds the first coordinate of this many points, then their second, and so on.
+inline constexpr std::size_t kBlockPoints = 32;
+// The squared distance of each point of the blocks.
+void measure_blocks(std::span<const float> blocks, std::span<const float> from, std::span<float> distances);
+
 enum class Activation : std::uint8_t { tanh, relu, logistic };
 void activate(Activation activation, std::span<float> values);
 // Multiplies each error by the activation's slope where it gave that output.

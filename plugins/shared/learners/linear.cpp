@@ -29,9 +29,11 @@ double estimated_shrinkage(const TrainingSet& set, const Matrix& means, const Ma
   }
   double fourth_powers = 0;
   for (std::size_t row = 0; row < set.rows; ++row) {
+    const std::span<const double> values = set.row(row);
+    const std::span<const double> mean = means.row(set.labels[row]);
     double squares = 0;
     for (std::size_t i = 0; i < features; ++i) {
-      const double offset = set.row(row)[i] - means(set.labels[row], i);
+      const double offset = values[i] - mean[i];
       squares += offset * offset * gains[i];
     }
     fourth_powers += squares * squares;
@@ -79,10 +81,10 @@ FittedState fit_ridge(const TrainingSet& set, double penalty) {
 }
 
 Predictor linear_predictor(const FittedState& state, Shape shape) {
-  return [weights = stored_matrix(state, "weights", shape.outputs, shape.features),
+  return [weights = Matrix(stored_view(state, "weights", shape.outputs, shape.features).transposed()),
           biases = state.numbers("biases", shape.outputs)](std::span<const double> inputs) {
     std::vector<double> outputs = biases;
-    add_product(as_row(inputs), weights.view(), as_row(std::span(outputs)));
+    for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i] += dot(inputs, weights.row(i));
     if (outputs.size() > 1) softmax(outputs);
     return outputs;
   };

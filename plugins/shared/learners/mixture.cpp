@@ -166,6 +166,7 @@ FittedState fit_mixture(const TrainingSet& set, const MixtureOptions& options) {
                              " classes needs as many components, not " + std::to_string(count));
   require_at_most(set.shape.features, static_cast<std::size_t>(std::sqrt(kMostCovarianceValues / count)),
                   "features", "a mixture of this size", "put select.mrmr before it");
+  require_at_most(set.rows, kMostStoredValues / count, "rows", "a mixture of this size", "set max_rows");
 
   Random random(options.seed);
   Matrix shares(set.rows, count);

@@ -8,6 +8,8 @@
 
 namespace oreflow::learners {
 
+inline constexpr std::size_t kManyMlpRows = 100'000;
+
 struct MlpOptions {
   std::vector<int> hidden{64};
   Activation activation = Activation::tanh;

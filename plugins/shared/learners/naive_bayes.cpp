@@ -35,13 +35,12 @@ Predictor naive_bayes_predictor(const FittedState& state, Shape shape) {
           precisions = stored_matrix(state, "precisions", shape.features, shape.outputs),
           biases = state.numbers("biases", shape.outputs)](std::span<const double> inputs) {
     std::vector<double> scores = biases;
+    std::vector<double> squares(inputs.size());
     for (std::size_t label = 0; label < scores.size(); ++label) {
-      double sum = 0;
-      for (std::size_t i = 0; i < inputs.size(); ++i) {
-        const double offset = inputs[i] - means(label, i);
-        sum += offset * offset * precisions(label, i);
-      }
-      scores[label] -= sum / 2;
+      const std::span<const double> mean = means.row(label);
+      for (std::size_t i = 0; i < inputs.size(); ++i)
+        squares[i] = (inputs[i] - mean[i]) * (inputs[i] - mean[i]);
+      scores[label] -= dot(squares, precisions.row(label)) / 2;
     }
     softmax(scores);
     return scores;

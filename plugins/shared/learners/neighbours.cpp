@@ -3,24 +3,33 @@
 #include <algorithm>
 
 #include "answers.hpp"
-#include "points.hpp"
+#include "quick_points.hpp"
 #include "tables.hpp"
 
 namespace oreflow::learners {
 namespace {
 
 // Distances and positions of the k smallest. Of equals, the earlier stays.
-std::vector<std::pair<double, std::size_t>> nearest(std::span<const double> distances, std::size_t k) {
-  std::vector<std::pair<double, std::size_t>> heap(k);
+std::vector<std::pair<float, std::size_t>> nearest(std::span<const float> distances, std::size_t k) {
+  std::vector<std::pair<float, std::size_t>> heap(k);
   for (std::size_t i = 0; i < k; ++i) heap[i] = {distances[i], i};
   std::ranges::make_heap(heap);
-  double farthest = heap.front().first;
-  for (std::size_t i = k; i < distances.size(); ++i) {
-    if (distances[i] >= farthest) continue;
-    std::ranges::pop_heap(heap);
-    heap.back() = {distances[i], i};
-    std::ranges::push_heap(heap);
-    farthest = heap.front().first;
+  float farthest = heap.front().first;
+  // Few are nearer, and a stretch without any is passed over in vector code.
+  constexpr std::size_t kStretch = 32;
+  for (std::size_t first = k; first < distances.size(); first += kStretch) {
+    if (first + kStretch <= distances.size()) {
+      int nearer = 0;
+      for (std::size_t i = 0; i < kStretch; ++i) nearer += distances[first + i] < farthest ? 1 : 0;
+      if (nearer == 0) continue;
+    }
+    for (std::size_t i = first; i < std::min(first + kStretch, distances.size()); ++i) {
+      if (distances[i] >= farthest) continue;
+      std::ranges::pop_heap(heap);
+      heap.back() = {distances[i], i};
+      std::ranges::push_heap(heap);
+      farthest = heap.front().first;
+    }
   }
   return heap;
 }
@@ -28,6 +37,8 @@ std::vector<std::pair<double, std::size_t>> nearest(std::span<const double> dist
 }  // namespace
 
 FittedState fit_neighbours(const TrainingSet& set, int k) {
+  require_at_most(set.values.size(), kMostStoredValues, "stored numbers", "a search for neighbours",
+                  "set max_rows");
   FittedState state{{{"k", {std::min<double>(k, set.rows)}}}};
   state.number_entries["rows"] = set.values;
   std::vector<double>& outputs = state.number_entries["outputs"];
@@ -43,7 +54,7 @@ FittedState fit_neighbours(const TrainingSet& set, int k) {
 }
 
 Predictor neighbours_predictor(const FittedState& state, Shape shape) {
-  Points points(stored_matrix(state, "rows", shape.features).view());
+  QuickPoints points(stored_view(state, "rows", shape.features));
   const std::size_t rows = points.size();
   const std::size_t k = stored_indices(state, "k", rows + 1, 1)[0];
   if (k == 0) throw_damaged("k");
@@ -52,7 +63,7 @@ Predictor neighbours_predictor(const FittedState& state, Shape shape) {
           shape](std::span<const double> inputs) {
     std::vector<double> means(shape.outputs);
     double weight = 0;
-    for (const auto& [distance, row] : nearest(points.squared_distances(as_row(inputs)).values, k)) {
+    for (const auto& [distance, row] : nearest(points.squared_distances(inputs), k)) {
       means[outputs[row]] += amounts[row];
       weight += weights[row];
     }

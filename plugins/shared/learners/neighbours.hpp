@@ -4,6 +4,9 @@
 
 namespace oreflow::learners {
 
+// Each prediction measures every training row.
+inline constexpr std::size_t kManyNeighbourRows = 50'000;
+
 // The vote, or the mean, of the `k` nearest training rows; of all, where there are fewer.
 FittedState fit_neighbours(const TrainingSet& set, int k);
 Predictor neighbours_predictor(const FittedState& state, Shape shape);

@@ -36,10 +36,11 @@ struct Least {
   Doubles next;
 };
 
-// Minimises b'Kb / 2 - y'b + epsilon |b| with every |b| <= c and their sum 0, by raising one coefficient and
-// lowering another as much.
-Machine minimise_pairs(const Matrix& kernel, std::span<const double> targets, double c, double epsilon,
-                       double tolerance) {
+// Minimises b'Kb / 2 - y'b + epsilon |b| with every b in its bounds and their sum 0, by raising one
+// coefficient and lowering another as much.
+Machine minimise_pairs(const Matrix& kernel, const MachineTask& task, double tolerance) {
+  const std::span<const double> targets = task.targets;
+  const double epsilon = task.epsilon;
   constexpr int kMostSteps = 10'000'000;
   constexpr double kLeastCurvature = 1e-12;
   const Tag d;
@@ -52,8 +53,8 @@ Machine minimise_pairs(const Matrix& kernel, std::span<const double> targets, do
   std::vector<double> falling(width, -HUGE_VAL);
   const auto place = [&](std::size_t row, double value) {
     coefficients[row] = value;
-    rising[row] = value >= c ? HUGE_VAL : (value >= 0 ? epsilon : -epsilon);
-    falling[row] = value <= -c ? -HUGE_VAL : (value > 0 ? epsilon : -epsilon);
+    rising[row] = value >= task.highs[row] ? HUGE_VAL : (value >= 0 ? epsilon : -epsilon);
+    falling[row] = value <= task.lows[row] ? -HUGE_VAL : (value > 0 ? epsilon : -epsilon);
   };
   for (std::size_t row = 0; row < targets.size(); ++row) {
     gradient[row] = -targets[row];
@@ -95,8 +96,8 @@ Machine minimise_pairs(const Matrix& kernel, std::span<const double> targets, do
     }
     down = best.position();
     // The slope changes at 0, so a step ends there as at a bound.
-    const double ceiling = coefficients[up] < 0 ? 0 : c;
-    const double floor = coefficients[down] > 0 ? 0 : -c;
+    const double ceiling = coefficients[up] < 0 ? 0 : task.highs[up];
+    const double floor = coefficients[down] > 0 ? 0 : task.lows[down];
     const double headroom = ceiling - coefficients[up];
     const double footroom = coefficients[down] - floor;
     step = (gradient[down] + falling[down] - lowest) / (2 * std::max(1 - similar[down], kLeastCurvature));
@@ -115,9 +116,8 @@ namespace oreflow::learners {
 
 HWY_EXPORT(minimise_pairs);
 
-Machine solve_regression(const Matrix& kernel, std::span<const double> targets, double c, double epsilon,
-                         double tolerance) {
-  return HWY_DYNAMIC_DISPATCH(minimise_pairs)(kernel, targets, c, epsilon, tolerance);
+Machine solve_machine(const Matrix& kernel, const MachineTask& task, double tolerance) {
+  return HWY_DYNAMIC_DISPATCH(minimise_pairs)(kernel, task, tolerance);
 }
 
 }  // namespace oreflow::learners

@@ -12,9 +12,17 @@ struct Machine {
 // Rows of a kernel are padded with zeros to a whole number of the widest vectors.
 inline std::size_t padded_width(std::size_t rows) { return (rows + 7) / 8 * 8; }
 
-// Support vector regression on a whole kernel whose diagonal is 1. It takes libsvm's steps (Fan, Chen and
-// Lin, 2005), but with one signed coefficient a row in place of two, and in vector code.
-Machine solve_regression(const Matrix& kernel, std::span<const double> targets, double c, double epsilon,
-                         double tolerance);
+// What a machine is to learn, by row. For classes the targets are 1 and -1, a coefficient has its target's
+// sign, and epsilon is 0.
+struct MachineTask {
+  std::vector<double> targets;
+  std::vector<double> lows;  // of the coefficients
+  std::vector<double> highs;
+  double epsilon = 0;
+};
+
+// A support vector machine on a whole kernel whose diagonal is 1. It takes libsvm's steps (Fan, Chen and
+// Lin, 2005), but with one signed coefficient a row, and in vector code.
+Machine solve_machine(const Matrix& kernel, const MachineTask& task, double tolerance);
 
 }  // namespace oreflow::learners

@@ -10,6 +10,7 @@
 #include "algebra.hpp"
 #include "kernels.hpp"
 #include "points.hpp"
+#include "quick_points.hpp"
 #include "smo.hpp"
 #include "tables.hpp"
 
@@ -17,7 +18,6 @@ namespace oreflow::learners {
 namespace {
 
 constexpr std::string_view kFewerRows = "set max_rows, or use an MLP or a forest";
-// Up to here libsvm is handed the whole kernel, 16 bytes a pair, which is quicker than its own loops.
 constexpr std::size_t kMostTabulatedRows = 4096;
 constexpr std::size_t kBatch = 32;
 constexpr double kTolerance = 1e-3;
@@ -39,40 +39,31 @@ void tabulate_kernel(View<const double> rows, double gamma, const Store& store) 
   }
 }
 
-// Lays out rows for libsvm, in `nodes`: as their kernel values, or as their features.
-std::vector<svm_node*> lay_out(View<const double> rows, const svm_parameter& parameter,
-                               std::vector<svm_node>& nodes) {
-  const bool tabulated = parameter.kernel_type == PRECOMPUTED;
-  const std::size_t step = (tabulated ? rows.rows + 1 : rows.columns) + 1;
-  nodes.resize(std::max(nodes.size(), rows.rows * step));
-  std::vector<svm_node*> starts;
-  for (std::size_t i = 0; i < rows.rows; ++i) {
-    svm_node* const start = starts.emplace_back(&nodes[i * step]);
-    start[0] = {0, static_cast<double>(i + 1)};
-    for (std::size_t j = 0; !tabulated && j < rows.columns; ++j) start[j] = {static_cast<int>(j), rows(i, j)};
-    start[step - 1].index = -1;
-  }
-  if (tabulated)
-    tabulate_kernel(rows, parameter.gamma, [&](std::size_t top, const Matrix& band) {
-      for (std::size_t i = 0; i < band.rows; ++i)
-        for (std::size_t j = 0; j < band.columns; ++j) starts[top + i][j + 1].value = band(i, j);
-      for (std::size_t j = 0; j < top; ++j)
-        for (std::size_t i = 0; i < band.rows; ++i) starts[j][top + i + 1].value = band(i, j);
-    });
-  return starts;
-}
-
 // libsvm calls rand() only for its probabilities and its cross-validation, and neither is used.
-Machine solve(View<const double> rows, std::vector<double> targets, svm_parameter parameter,
-              std::vector<svm_node>& nodes) {
+Machine solve_by_libsvm(View<const double> rows, double gamma, MachineTask task) {
   static std::once_flag silenced;
   std::call_once(silenced, [] { svm_set_print_string_function([](const char* /*text*/) {}); });
-  parameter.kernel_type = rows.rows <= kMostTabulatedRows ? PRECOMPUTED : RBF;
-  parameter.cache_size = 200;
-  parameter.eps = kTolerance;
-  parameter.shrinking = 1;
-  std::vector<svm_node*> starts = lay_out(rows, parameter, nodes);
-  const svm_problem problem{static_cast<int>(rows.rows), targets.data(), starts.data()};
+  const bool classifies = task.lows.front() == 0;
+  std::array labels{1, -1};
+  std::array costs{task.highs.front(), -task.lows.back()};
+  const svm_parameter parameter{.svm_type = classifies ? C_SVC : EPSILON_SVR,
+                                .kernel_type = RBF,
+                                .gamma = gamma,
+                                .cache_size = 200,
+                                .eps = kTolerance,
+                                .C = classifies ? 1 : costs[0],
+                                .nr_weight = classifies ? 2 : 0,
+                                .weight_label = labels.data(),
+                                .weight = costs.data(),
+                                .p = task.epsilon,
+                                .shrinking = 1};
+  std::vector<svm_node> nodes(rows.rows * (rows.columns + 1), {.index = -1});
+  std::vector<svm_node*> starts(rows.rows);
+  for (std::size_t i = 0; i < rows.rows; ++i) {
+    starts[i] = &nodes[i * (rows.columns + 1)];
+    for (std::size_t j = 0; j < rows.columns; ++j) starts[i][j] = {static_cast<int>(j), rows(i, j)};
+  }
+  const svm_problem problem{static_cast<int>(rows.rows), task.targets.data(), starts.data()};
   const auto destroy = [](svm_model* model) { svm_free_and_destroy_model(&model); };
   const std::unique_ptr<svm_model, decltype(destroy)> model(svm_train(&problem, &parameter));
   Machine machine{std::vector<double>(rows.rows), -model->rho[0]};
@@ -90,16 +81,38 @@ Matrix whole_kernel(View<const double> rows, double gamma) {
   return kernel;
 }
 
-// The kernel between the inputs and each stored vector.
-struct Vectors {
-  Vectors(const FittedState& state, Shape shape)
-      : points(stored_matrix(state, "vectors", shape.features).view()), gamma(state.number("gamma")) {
-    if (gamma <= 0) throw_damaged("gamma");
-  }
-  Matrix kernel(std::span<const double> inputs) const { return points.kernel(as_row(inputs), gamma); }
+Machine solve(View<const double> rows, double gamma, const MachineTask& task) {
+  return rows.rows <= kMostTabulatedRows ? solve_machine(whole_kernel(rows, gamma), task, kTolerance)
+                                         : solve_by_libsvm(rows, gamma, task);
+}
 
-  Points points;
-  double gamma;
+// The stored vectors, and a row of their coefficients for each output.
+class Vectors {
+ public:
+  Vectors(const FittedState& state, Shape shape) : gamma_(state.number("gamma")) {
+    if (gamma_ <= 0) throw_damaged("gamma");
+    const View<const double> rows = stored_view(state, "vectors", shape.features);
+    coefficients = Matrix(stored_view(state, "coefficients", shape.outputs, rows.rows).transposed());
+    // Single precision pays with many vectors. Its error, 2e-7 of the coefficients' length, must not show.
+    if (rows.rows >= 256 && squared_length(coefficients.values) < 1e6)
+      quick_.emplace(rows);
+    else
+      exact_.emplace(rows);
+  }
+
+  std::vector<double> kernel(std::span<const double> inputs) const {
+    if (exact_) return exact_->kernel(as_row(inputs), gamma_).values;
+    std::vector<float> values = quick_->squared_distances(inputs);
+    to_gaussian(static_cast<float>(gamma_), values);
+    return {values.begin(), values.end()};
+  }
+
+  Matrix coefficients;
+
+ private:
+  double gamma_;
+  std::optional<Points> exact_;
+  std::optional<QuickPoints> quick_;
 };
 
 }  // namespace
@@ -113,25 +126,20 @@ FittedState fit_svm(const TrainingSet& set, const KernelOptions& options) {
   // A row's coefficients, and a class's biases, vote for that class against each other one.
   Matrix coefficients(set.rows, classes);
   Matrix biases(classes, classes);
-  std::vector<svm_node> nodes;
   for (std::size_t first = 0; first < classes; ++first) {
     for (std::size_t second = first + 1; second < classes; ++second) {
       std::vector<std::size_t> rows = members[first];
       rows.insert(rows.end(), members[second].begin(), members[second].end());
-      std::vector<double> sides(members[first].size(), 1);
-      sides.resize(rows.size(), -1);
-      std::array labels{1, -1};
-      std::array weights{set.weights[rows.front()], set.weights[rows.back()]};
-      const Machine machine = solve(gather(set, rows).view(), sides,
-                                    {.svm_type = C_SVC,
-                                     .gamma = gamma_of(set, options),
-                                     .C = options.c,
-                                     .nr_weight = 2,
-                                     .weight_label = labels.data(),
-                                     .weight = weights.data()},
-                                    nodes);
+      MachineTask task;
+      for (const std::size_t row : rows) {
+        const double side = set.labels[row] == static_cast<int>(first) ? 1 : -1;
+        task.targets.push_back(side);
+        task.lows.push_back(std::min(side * options.c * set.weights[row], 0.0));
+        task.highs.push_back(std::max(side * options.c * set.weights[row], 0.0));
+      }
+      const Machine machine = solve(gather(set, rows).view(), gamma_of(set, options), task);
       for (std::size_t i = 0; i < rows.size(); ++i)
-        coefficients(rows[i], sides[i] > 0 ? second : first) = std::abs(machine.coefficients[i]);
+        coefficients(rows[i], task.targets[i] > 0 ? second : first) = std::abs(machine.coefficients[i]);
       biases(first, second) = machine.bias;
     }
   }
@@ -153,19 +161,19 @@ FittedState fit_svm(const TrainingSet& set, const KernelOptions& options) {
 
 Predictor svm_predictor(const FittedState& state, Shape shape) {
   Vectors vectors(state, shape);
-  const std::size_t count = vectors.points.size();
+  const std::size_t count = vectors.coefficients.columns;
   const std::size_t classes = shape.outputs;
   const std::vector<std::size_t> ends = stored_indices(state, "class_ends", count + 1, classes);
   if (!std::ranges::is_sorted(ends)) throw_damaged("class_ends");
-  return [coefficients = stored_matrix(state, "coefficients", classes, count),
-          biases = stored_matrix(state, "biases", classes, classes), vectors = std::move(vectors), ends,
+  return [biases = stored_matrix(state, "biases", classes, classes), vectors = std::move(vectors), ends,
           classes](std::span<const double> inputs) {
-    const Matrix kernel = vectors.kernel(inputs);
+    const std::vector<double> kernel = vectors.kernel(inputs);
     Matrix votes = biases;
     for (std::size_t label = 0, begin = 0; label < classes; begin = ends[label++])
-      add_product(kernel.view().block(0, begin, 1, ends[label] - begin),
-                  coefficients.view().block(begin, 0, ends[label] - begin, classes),
-                  as_row(votes.row(label)));
+      for (std::size_t rival = 0; rival < classes; ++rival)
+        if (rival != label)
+          votes(label, rival) += dot(std::span(kernel).subspan(begin, ends[label] - begin),
+                                     vectors.coefficients.row(rival).subspan(begin, ends[label] - begin));
     // A class is as likely as it is in its hardest duel, so one that wins them all comes first.
     std::vector<double> scores(classes, INFINITY);
     for (std::size_t label = 0; label < classes; ++label) {
@@ -181,13 +189,10 @@ Predictor svm_predictor(const FittedState& state, Shape shape) {
 
 FittedState fit_svr(const TrainingSet& set, const KernelOptions& options, double epsilon) {
   require_at_most(set.rows, kMostSvmRows, "rows", "an SVR", kFewerRows);
-  std::vector<svm_node> nodes;
   const double gamma = gamma_of(set, options);
   const Machine machine =
-      set.rows <= kMostTabulatedRows
-          ? solve_regression(whole_kernel(values_of(set), gamma), set.targets, options.c, epsilon, kTolerance)
-          : solve(values_of(set), set.targets,
-                  {.svm_type = EPSILON_SVR, .gamma = gamma, .C = options.c, .p = epsilon}, nodes);
+      solve(values_of(set), gamma,
+            {set.targets, std::vector(set.rows, -options.c), std::vector(set.rows, options.c), epsilon});
   std::vector<std::size_t> support;
   std::vector<double> coefficients;
   for (std::size_t row = 0; row < set.rows; ++row) {
@@ -237,13 +242,11 @@ FittedState fit_least_squares_svm(const TrainingSet& set, const KernelOptions& o
 }
 
 Predictor kernel_sum_predictor(const FittedState& state, Shape shape) {
-  Vectors vectors(state, shape);
-  const std::size_t count = vectors.points.size();
-  return [coefficients = stored_matrix(state, "coefficients", shape.outputs, count),
-          biases = state.numbers("biases", shape.outputs),
-          vectors = std::move(vectors)](std::span<const double> inputs) {
+  return [vectors = Vectors(state, shape),
+          biases = state.numbers("biases", shape.outputs)](std::span<const double> inputs) {
+    const std::vector<double> kernel = vectors.kernel(inputs);
     std::vector<double> outputs = biases;
-    add_product(vectors.kernel(inputs).view(), coefficients.view(), as_row(std::span(outputs)));
+    for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i] += dot(kernel, vectors.coefficients.row(i));
     if (outputs.size() > 1) {
       for (double& share : outputs) share = std::max(share, 0.0);
       normalise(outputs);

@@ -7,17 +7,19 @@ namespace oreflow::learners {
 
 inline constexpr std::size_t kMostSvmRows = 20'000;
 inline constexpr std::size_t kMostLeastSquaresRows = 8'000;
+// A fit takes time with the square of the rows, or worse.
+inline constexpr std::size_t kManyKernelRows = 4'000;
 
 struct KernelOptions {
   double c = 10;
   std::optional<double> gamma;  // by default 1 / features
 };
 
-// One machine for each pair of classes, by libsvm.
+// One machine for each pair of classes. libsvm solves only what is too large to tabulate.
 FittedState fit_svm(const TrainingSet& set, const KernelOptions& options);
 Predictor svm_predictor(const FittedState& state, Shape shape);
 
-// Regression that ignores errors below `epsilon`. libsvm solves only what is too large to tabulate.
+// Regression that ignores errors below `epsilon`, likewise.
 FittedState fit_svr(const TrainingSet& set, const KernelOptions& options, double epsilon);
 // Suykens and Vandewalle (1999). Each class is fitted as 1 on its own rows and 0 on the others.
 FittedState fit_least_squares_svm(const TrainingSet& set, const KernelOptions& options);

@@ -22,14 +22,17 @@ void throw_damaged(const std::string& name) {
   throw std::runtime_error("the model's '" + name + "' is damaged");
 }
 
+View<const double> stored_view(const FittedState& state, const std::string& name, std::size_t columns,
+                               std::size_t rows) {
+  const std::vector<double>& values =
+      state.numbers(name, rows == FittedState::kAnySize ? rows : rows * columns);
+  if (values.empty() || columns == 0 || values.size() % columns != 0) throw_damaged(name);
+  return {values.data(), values.size() / columns, columns};
+}
+
 Matrix stored_matrix(const FittedState& state, const std::string& name, std::size_t columns,
                      std::size_t rows) {
-  Matrix matrix;
-  matrix.values = state.numbers(name, rows == FittedState::kAnySize ? rows : rows * columns);
-  if (matrix.values.empty() || columns == 0 || matrix.values.size() % columns != 0) throw_damaged(name);
-  matrix.columns = columns;
-  matrix.rows = matrix.values.size() / columns;
-  return matrix;
+  return Matrix(stored_view(state, name, columns, rows));
 }
 
 std::vector<std::size_t> stored_indices(const FittedState& state, const std::string& name, std::size_t end,

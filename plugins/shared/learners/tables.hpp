@@ -8,6 +8,7 @@
 namespace oreflow::learners {
 
 inline constexpr std::size_t kMostCovarianceFeatures = 5000;
+inline constexpr std::size_t kMostStoredValues = 100'000'000;
 
 // Throws "METHOD takes at most LIMIT THINGS, not COUNT: ADVICE".
 void require_at_most(std::size_t count, std::size_t limit, std::string_view things, std::string_view method,
@@ -15,7 +16,9 @@ void require_at_most(std::size_t count, std::size_t limit, std::string_view thin
 void require_room_for_covariance(const TrainingSet& set, std::string_view method);
 
 [[noreturn]] void throw_damaged(const std::string& name);
-// Of at least one row.
+// Of at least one row. A view lasts as long as the state.
+View<const double> stored_view(const FittedState& state, const std::string& name, std::size_t columns,
+                               std::size_t rows = FittedState::kAnySize);
 Matrix stored_matrix(const FittedState& state, const std::string& name, std::size_t columns,
                      std::size_t rows = FittedState::kAnySize);
 // Whole numbers from 0, each below `end`.

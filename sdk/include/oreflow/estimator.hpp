@@ -40,6 +40,11 @@ class Estimator : public Trainable {
   void prepare(Setup& setup) override;
   Record operator()(const Record& record, Context& context) const;
 
+  // How many of that many rows `max_rows` leaves.
+  std::size_t rows_used(std::size_t rows) const;
+  // With more rows than these, fitting or predicting may take minutes, and the user is told so first.
+  virtual std::size_t many_rows() const { return SIZE_MAX; }
+
  protected:
   // The algorithm. Names of entries that start with "input." or "output." are taken.
   virtual FittedState learn(const TrainingSet& set) const = 0;
