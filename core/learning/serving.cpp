@@ -27,6 +27,7 @@ void add_windows(const Candidate& candidate, double window_s, Document& document
     window.set(Setting::scalar("in"), measured);
     window.set(Setting::scalar("seconds"), Setting::scalar(detail::number_text(window_s)));
     window.set(Setting::scalar("step"), Setting::scalar(detail::number_text(window_s / kAnswersPerWindow)));
+    window.set(Setting::scalar("filling"), Setting::scalar("flag"));
     document.nodes.set(name, window);
     set_node_param({.key = node.name + ".in", .value = inputs}, document);
   }
@@ -88,7 +89,7 @@ Candidate candidate_for(const Model& model, const Document& document, Environmen
 
   const auto here = settings_to_store(candidate);
   for (const GraphNode& node : candidate.graph.nodes) {
-    if (node.trainable() != nullptr && !model.nodes.contains(node.name))
+    if (node.trainable() != nullptr && !(model.nodes.contains(node.name) && model.fitted.contains(node.name)))
       errors.emplace_back(node.where, fmt::format("the model has no '{}': train again", node.name));
     if (!model.nodes.contains(node.name) || !here.contains(node.name)) continue;
     for (const Difference& difference : differences(node.name, model.nodes.at(node.name), here.at(node.name)))
@@ -114,8 +115,10 @@ Plan plan_for(const Model& model, const Document& document, Environment& environ
   Plan plan(document, environment, errors);
   throw_if_any(errors);
   plan.target = model.target;
+  // Made while the others still hold their table, so that it is not read again.
+  Candidate candidate = candidate_for(model, document, environment);
   plan.candidates.clear();
-  plan.candidates.push_back(candidate_for(model, document, environment));
+  plan.candidates.push_back(std::move(candidate));
   plan.others.clear();
   for (const ModelTarget& target : model.others) {
     Plan& other = plan.others.emplace_back();
@@ -133,7 +136,7 @@ Graph serving_graph(const Model& model, const Document& document, Environment& e
   if (model.window_s) {
     add_windows(candidate, *model.window_s, served);
     environment.log(LogLevel::info,
-                    fmt::format("the model averages over {} s, and gives nothing until a clip is that long",
+                    fmt::format("the model averages over {} s, and has no answer until a clip is that long",
                                 *model.window_s));
   }
   Graph graph = check_graph(served, environment, errors, model.fitted);

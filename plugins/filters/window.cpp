@@ -22,6 +22,11 @@ struct Window : Node {
       std::nullopt,
       {1e-3, 1e9},
       "from one window's start to the next, in the same unit; by default its length"};
+  Choice filling{this,
+                 "filling",
+                 {"skip", "flag"},
+                 "until a clip's first window is full: skip, or give empty values and that reason",
+                 Scope::site};
   Column used{this, "window_samples", "how many samples went into the average"};
 
   void prepare(Setup& setup) override {
@@ -33,6 +38,9 @@ struct Window : Node {
       step.reject("past the limit of 10000 overlapping windows: take a longer step");
     setup.lookback_samples = samples->value_or(0);
     setup.lookback_s = seconds->value_or(0);
+    flags_filling_ = *filling == "flag";
+    not_full_ = "the first window of " + detail::number_text(length_) + (*seconds ? " s" : " samples") +
+                " is not yet full";
     live_ = setup.has_trait(kLive);
     setup.averages = true;
     columns_ = setup.input_columns;
@@ -43,6 +51,7 @@ struct Window : Node {
   void reset() override {
     open_.clear();
     seen_ = 0;
+    filled_ = false;
     next_window_ = 0;
   }
 
@@ -74,6 +83,11 @@ struct Window : Node {
       result->place(first_mean_, average.mean());
       if (!blind) context.verdict = average.verdict();
     }
+    filled_ = filled_ || result.has_value();
+    if (!filled_ && !blind && flags_filling_) {
+      context.flag(Quality::uncertain, not_full_);
+      return Record();
+    }
     if (!blind) return result;
     if (!result && *context.sample.time_s - said_blind_s_ < kRepeatBlindS) return std::nullopt;
     said_blind_s_ = *context.sample.time_s;
@@ -102,6 +116,9 @@ struct Window : Node {
   }
 
   bool live_ = false;
+  bool flags_filling_ = false;
+  std::string not_full_;
+  bool filled_ = false;
   std::optional<double> bad_since_s_;
   double said_blind_s_ = 0;
   Columns columns_;
