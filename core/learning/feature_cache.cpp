@@ -2,6 +2,7 @@
 
 #include <oreflow/json.hpp>
 
+#include "learning/cbor.hpp"
 #include "learning/files.hpp"
 
 namespace oreflow::core {
@@ -30,14 +31,22 @@ json encoded(const Track& track) {
   return {{"columns", std::move(columns)}, {"readings", std::move(readings)}};
 }
 
+template <class Enum>
+Enum at_most(Enum last, const json& stored) {
+  if (!stored.is_number_unsigned() || stored.get<std::uint64_t>() > static_cast<std::uint64_t>(last))
+    throw std::runtime_error("out of range");
+  return stored.get<Enum>();
+}
+
 Track decoded(const json& stored) {
   Track track;
-  for (const json& column : stored.at("columns")) track.columns.push_back({column.at(0), "", column.at(1)});
+  for (const json& column : stored.at("columns"))
+    track.columns.push_back({column.at(0), "", at_most(ColumnKind::vector, column.at(1))});
   for (const json& reading : stored.at("readings")) {
     const json& cells = reading.at(2);
     auto record = cells.is_null() ? nullptr : std::make_shared<Record>();
     for (std::size_t i = 0; i < cells.size(); ++i) record->set(i, cells[i].get<Cell>());
-    track.readings.push_back({std::move(record), {reading.at(0), reading.at(1)}});
+    track.readings.push_back({std::move(record), {at_most(Quality::bad, reading.at(0)), reading.at(1)}});
   }
   return track;
 }
@@ -57,16 +66,18 @@ std::optional<Measured> read_cached(const std::string& key) try {
   const std::string file = read_bytes(entry_path(key));
   const std::string_view bytes = std::string_view(file).substr(digest("").size());
   if (!file.starts_with(digest(bytes))) return std::nullopt;
-  const json stored = json::from_cbor(bytes);
+  const json stored = parse_cbor(bytes);
   Measured measured{.lookback_samples = stored.at("lookback_samples"), .lookback_s = stored.at("lookback_s")};
   for (const json& sample : stored.at("samples")) {
     const Stamp stamp{.time_s = sample.at(0).get<Cell>().number(),
                       .wall_clock = sample.at(1),
                       .source = sample.at(2),
-                      .origin = sample.at(3)};
+                      .origin = at_most(Origin::simulated, sample.at(3))};
     measured.samples.push_back({stamp, measured.samples.size(), sample.at(4)});
   }
-  for (const auto& track : stored.at("tracks").items()) measured.tracks[track.key()] = decoded(track.value());
+  for (const auto& track : stored.at("tracks").items())
+    if ((measured.tracks[track.key()] = decoded(track.value())).readings.size() != measured.samples.size())
+      return std::nullopt;
   std::error_code ignored;
   fs::last_write_time(entry_path(key), fs::file_time_type::clock::now(), ignored);
   return measured;

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <oreflow/json.hpp>
 
+#include "learning/cbor.hpp"
 #include "learning/files.hpp"
 #include "learning/summary.hpp"
 
@@ -18,6 +20,8 @@ using nlohmann::json;
 
 constexpr const char* kIndex = "model.json";
 constexpr const char* kDataPrefix = "fitted-";
+constexpr std::uintmax_t kMostIndexBytes = std::uintmax_t{64} << 20U;
+constexpr std::uintmax_t kMostDataBytes = std::uintmax_t{2} << 30U;
 
 json encoded(const ModelTarget& part, bool with_labels) {
   json object{{"predictor", part.predictor},
@@ -69,6 +73,40 @@ ModelTarget decoded_target(const json& data) {
           .labels = data.at("labels")};
 }
 
+void check(bool holds, std::string_view what) {
+  if (!holds) throw std::runtime_error(fmt::format("its {} cannot be right", what));
+}
+
+void check_target(const ModelTarget& part, const Model& model) {
+  const auto fits = [&](const Cell& label) {
+    if (part.task == Task::regression) return label.number().has_value();
+    return label.text() != nullptr && std::ranges::count(part.classes, *label.text()) > 0;
+  };
+  check(part.predictor.empty() || model.fitted.contains(part.predictor), "predictor");
+  check(part.task == Task::regression ? part.classes.empty()
+                                      : part.classes.size() >= 2 && part.classes.size() <= 1000,
+        "classes");
+  check(fits(part.trivial_answer), "trivial_answer");
+  check(std::ranges::all_of(part.labels, [&](const auto& label) { return fits(label.second); }), "labels");
+}
+
+std::string read_at_most(const fs::path& path, std::uintmax_t most_bytes) {
+  std::error_code told_later;
+  if (const auto size = fs::file_size(path, told_later); !told_later && size > most_bytes)
+    throw std::runtime_error(
+        fmt::format("{} is past the limit of {} MiB", path.filename().string(), most_bytes >> 20U));
+  return read_bytes(path);
+}
+
+// Only its format and the name of the data are read. The rest is for people.
+json read_index(const fs::path& path) {
+  const auto shallow = [](int depth, json::parse_event_t /*event*/, const json& /*parsed*/) {
+    if (depth > 16) throw std::runtime_error(fmt::format("{} is nested too deeply", kIndex));
+    return depth <= 1;
+  };
+  return json::parse(read_at_most(path, kMostIndexBytes), shallow);
+}
+
 Model decoded(const json& data) {
   Model model{decoded_target(data)};
   data.at("graph").get_to(model.graph);
@@ -84,6 +122,10 @@ Model decoded(const json& data) {
   for (const json& other : data.value("others", json::array())) model.others.push_back(decoded_target(other));
   for (const auto& node : data.at("fitted").items())
     model.fitted[node.key()] = {node.value().at("numbers"), node.value().at("texts")};
+  check_target(model, model);
+  for (const ModelTarget& other : model.others) check_target(other, model);
+  check(model.window_s.value_or(1) > 0, "window_s");
+  check(std::isfinite(model.lag_s), "lag_s");
   return model;
 }
 
@@ -103,6 +145,8 @@ void save_model(const Model& model, const fs::path& folder) {
     data["fitted"][name] = {{"numbers", state.number_entries}, {"texts", state.text_entries}};
   std::string bytes;
   json::to_cbor(data, bytes);
+  if (bytes.size() > kMostDataBytes)
+    throw std::runtime_error("the model is past the limit of 2 GiB: set max_rows, or use fewer features");
   const std::string name = kDataPrefix + digest(bytes) + ".cbor";
   index["data"] = name;
   replace_file(folder / name, bytes);
@@ -119,15 +163,15 @@ Model load_model(const fs::path& folder) {
     throw std::runtime_error(fmt::format("{} is not a model, as it has no {}: make one with `oreflow train`",
                                          folder.string(), kIndex));
   try {
-    const json index = json::parse(read_bytes(path));
-    if (const int format = index.at("format"); format != Model::kFormat)
+    const json index = read_index(path);
+    if (const auto format = index.at("format").get<double>(); format != Model::kFormat)
       throw std::domain_error(fmt::format("{} has format {}, and this program reads {}: upgrade oreflow",
                                           path.string(), format, Model::kFormat));
     const std::string name = fs::path(index.at("data").get<std::string>()).filename();
-    const std::string bytes = read_bytes(folder / name);
+    const std::string bytes = read_at_most(folder / name, kMostDataBytes);
     if (name != kDataPrefix + digest(bytes) + ".cbor")
       throw std::runtime_error(name + " does not match its checksum");
-    Model model = decoded(json::from_cbor(bytes));
+    Model model = decoded(parse_cbor(bytes));
     model.id = fs::path(name).stem().string().substr(std::string_view(kDataPrefix).size());
     return model;
   } catch (const std::domain_error&) {
