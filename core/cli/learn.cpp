@@ -156,6 +156,12 @@ void publish(const Verdict& evaluation, const Arguments& arguments, Console& con
   console.print("report: " + arguments.report);
 }
 
+// Freeing a million records one by one takes a tenth of the command's time, and the process is about to end.
+void keep_measurements_until_exit(const core::Study& study) {
+  static auto* const kept = new std::vector<std::shared_ptr<core::Measurer>>;
+  kept->push_back(study.measurer);
+}
+
 ExitStatus train_command(const Arguments& arguments, Console& console);
 
 ExitStatus refit(const Arguments& arguments, Console& console) {
@@ -187,9 +193,10 @@ ExitStatus train_command(const Arguments& arguments, Console& console) {
   check_report(arguments.report);
   Installation installation(console, state_folder(arguments));
   core::Study study = study_of(arguments, installation, nullptr);
-  console.status("cross-validating ...");
-  const core::Evaluation evaluation = core::cross_validated(study, !arguments.report.empty());
-  console.status("fitting on all rows ...");
+  keep_measurements_until_exit(study);
+  console.status("fitting and cross-validating ...");
+  const core::Evaluation evaluation =
+      core::cross_validated(study, {.report = !arguments.report.empty(), .model = true});
   core::Model model = core::trained(study, evaluation);
   console.status("");
   model.input =
@@ -240,10 +247,12 @@ ExitStatus eval_command(const Arguments& arguments, Console& console) {
   Installation installation(console, state_folder(arguments));
   if (scores_segmenters(arguments, installation.registry)) return rank_segmenters(arguments, installation);
   core::Study study = study_of(arguments, installation, model ? &*model : nullptr);
+  keep_measurements_until_exit(study);
   const bool for_report = !arguments.report.empty();
   console.status("scoring ...");
   const core::Evaluation evaluation =
-      model ? core::model_scored(study, *model, for_report) : core::cross_validated(study, for_report, true);
+      model ? core::model_scored(study, *model, for_report)
+            : core::cross_validated(study, {.report = for_report, .every_search = true});
   console.status("");
   publish(evaluation, arguments, console);
   return kDone;

@@ -26,7 +26,7 @@ struct Scores {
 // What a model said of a labelled row that it had not learned from.
 struct Prediction {
   std::uint64_t frame = 0;
-  std::string source;
+  std::string_view source;  // the study keeps it
   std::optional<double> time_s;
   int fold = 0;
   double truth = 0;  // a number, or a position in Evaluation::classes
@@ -73,6 +73,7 @@ struct GraphVerdict {
   std::vector<double> values;         // a row of features for each prediction; NaN where empty
   std::vector<std::string> selected;  // what a selector keeps of all the data, best first
   std::vector<std::pair<std::size_t, double>> sweep;  // features kept; accuracy or RMSE
+  std::size_t sweep_rows = 0;                         // set where it used a sample of the rows
   std::vector<std::size_t> worst;                     // positions in `predictions`, worst first
   std::map<std::uint64_t, cv::Mat> pictures;          // of those, by frame; small, BGR; none for a table
 };

@@ -17,12 +17,22 @@ class Divider {
  public:
   Divider(const std::vector<Sample>& samples, const Labels& labels, const Rows& rows, int wanted)
       : samples_(samples), labels_(labels), rows_(rows), wanted_(wanted) {
+    labelled_.reserve(rows.size());
+    auto clip = clips_.end();
+    std::vector<Rows> by_class(classifies() ? labels.classes.size() : 1);
     for (const std::size_t row : rows) {
       if (!labels.has(row)) continue;
+      const Sample& sample = samples[row];
       labelled_.push_back(row);
-      clips_[samples[row].clip].push_back(row);
-      by_class_[labels.task == Task::classification ? labels.truth[row] : 0].push_back(row);
+      timed_ = timed_ && sample.time_s;
+      wall_clock_ = wall_clock_ && timed_ && sample.wall_clock;
+      if (clip == clips_.end() || clip->first != sample.clip)
+        clip = clips_.try_emplace(clips_.end(), sample.clip);
+      clip->second.push_back(row);
+      by_class[classifies() ? static_cast<std::size_t>(labels.truth[row]) : 0].push_back(row);
     }
+    for (std::size_t label = 0; label < by_class.size(); ++label)
+      if (!by_class[label].empty()) by_class_[label] = std::move(by_class[label]);
   }
 
   Folds divide(Split split) {
@@ -39,10 +49,12 @@ class Divider {
     if (split == Split::automatic && folds_.split == Split::time && some_class_has_one_fold())
       return divide(Split::blocks);
     place_unlabelled();
-    return folds_;
+    return std::move(folds_);
   }
 
  private:
+  using List = std::span<const std::size_t>;
+
   bool classifies() const { return labels_.task == Task::classification; }
 
   bool clips_are_pure() const {
@@ -53,14 +65,9 @@ class Divider {
   }
 
   Split suitable() const {
-    const auto all = [&](const auto& holds) {
-      return std::ranges::all_of(labelled_, [&](std::size_t row) { return holds(samples_[row]); });
-    };
-    const bool timed = all([](const Sample& sample) { return sample.time_s.has_value(); });
-    const bool wall_clock = timed && all([](const Sample& sample) { return sample.wall_clock; });
     if (classifies() && clips_are_pure())
       return clips_.size() > by_class_.size() ? Split::clip : Split::blocks;
-    if (wall_clock || (timed && clips_.size() == 1)) return Split::time;
+    if (wall_clock_ || (timed_ && clips_.size() == 1)) return Split::time;
     return clips_.size() > 2 ? Split::clip : Split::blocks;
   }
 
@@ -99,8 +106,7 @@ class Divider {
     for (const auto& [truth, rows] : by_class_) {
       if (samples_[rows.front()].clip != samples_[rows.back()].clip) continue;
       const std::string who =
-          classifies() ? fmt::format("class '{}' has", labels_.classes[static_cast<std::size_t>(truth)])
-                       : "the labelled rows have";
+          classifies() ? fmt::format("class '{}' has", labels_.classes[truth]) : "the labelled rows have";
       throw TooFewClips(
           fmt::format("{} too few clips: one cannot be both learned from and tested on. Add a clip, or give "
                       "--split blocks, "
@@ -110,22 +116,23 @@ class Divider {
   }
 
   void in_time() {
-    if (!std::ranges::all_of(labelled_, [&](std::size_t row) { return samples_[row].time_s.has_value(); }))
-      throw std::runtime_error("--split time needs a time for every sample");
+    if (!timed_) throw std::runtime_error("--split time needs a time for every sample");
     Rows order = labelled_;
-    std::ranges::stable_sort(order, {}, [&](std::size_t row) { return *samples_[row].time_s; });
+    const auto time_of = [&](std::size_t row) { return *samples_[row].time_s; };
+    if (!std::ranges::is_sorted(order, {}, time_of)) std::ranges::stable_sort(order, {}, time_of);
     cut({order});
   }
 
   void in_blocks() {
-    std::vector<Rows> lists;
-    for (const auto& of_class : by_class_) lists.push_back(of_class.second);
+    std::vector<List> lists;
+    lists.reserve(by_class_.size());
+    for (const auto& of_class : by_class_) lists.emplace_back(of_class.second);
     cut(lists);
   }
 
-  void cut(const std::vector<Rows>& lists) {
-    const std::size_t longest = std::ranges::max_element(lists, {}, &Rows::size)->size();
-    const std::size_t shortest = std::ranges::min_element(lists, {}, &Rows::size)->size();
+  void cut(const std::vector<List>& lists) {
+    const std::size_t longest = std::ranges::max_element(lists, {}, &List::size)->size();
+    const std::size_t shortest = std::ranges::min_element(lists, {}, &List::size)->size();
     folds_.count = static_cast<int>(std::clamp<std::size_t>(longest, 2, wanted_));
     folds_.gap = shortest / folds_.count / kBlockPerGap;
     if (folds_.split == Split::time)
@@ -146,8 +153,8 @@ class Divider {
   // An unlabelled row goes with the labelled ones of its clip.
   void place_unlabelled() {
     for (const std::size_t row : rows_) {
-      const auto clip = clips_.find(samples_[row].clip);
-      if (labels_.has(row) || clip == clips_.end()) continue;
+      const auto clip = labels_.has(row) ? clips_.end() : clips_.find(samples_[row].clip);
+      if (clip == clips_.end()) continue;
       const auto next = std::ranges::lower_bound(clip->second, row);
       if (next != clip->second.end() || folds_.split == Split::clip)
         folds_.of_sample[row] = folds_.of_sample[next != clip->second.end() ? *next : clip->second.back()];
@@ -160,7 +167,9 @@ class Divider {
   const int wanted_;
   Rows labelled_;
   std::map<std::uint64_t, Rows> clips_;
-  std::map<double, Rows> by_class_;  // one list for numbers
+  bool timed_ = true;  // every labelled row is
+  bool wall_clock_ = true;
+  std::map<std::size_t, Rows> by_class_;  // one list for numbers
   Folds folds_;
 };
 
@@ -187,6 +196,7 @@ Rows Folds::training(const Rows& rows, int fold, const Measured& measured) const
   std::ranges::copy_if(rows, std::back_inserter(held),
                        [&](std::size_t row) { return of_sample[row] == fold; });
   const auto too_near = [&](std::size_t early, std::size_t late) {
+    if (measured.lookback_s == 0 && late - early > std::max(gap, measured.lookback_samples)) return false;
     const Sample& first = measured.samples[early];
     const Sample& second = measured.samples[late];
     if (first.clip != second.clip) return split == Split::time && late - early <= gap;
@@ -195,8 +205,10 @@ Rows Folds::training(const Rows& rows, int fold, const Measured& measured) const
     return late - early <= gap || late - early < measured.lookback_samples || overlap_in_time;
   };
   Rows chosen;
+  chosen.reserve(rows.size() - held.size());
+  auto next = held.begin();
   for (const std::size_t row : rows) {
-    const auto next = std::ranges::lower_bound(held, row);
+    if (next != held.end() && *next < row) ++next;
     if (next != held.end() && (*next == row || too_near(row, *next))) continue;
     if (next == held.begin() || !too_near(*std::prev(next), row)) chosen.push_back(row);
   }

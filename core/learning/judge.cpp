@@ -1,13 +1,14 @@
 #include "learning/judge.hpp"
 
 #include <fmt/format.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <ctime>
+#include <oreflow/estimator.hpp>
+#include <oreflow/sampling.hpp>
 
 #include "graph/plant.hpp"
+#include "learning/parallel.hpp"
 #include "learning/scores.hpp"
 #include "learning/serving.hpp"
 #include "learning/validation.hpp"
@@ -16,21 +17,20 @@ namespace oreflow::core {
 namespace {
 
 constexpr std::size_t kMaxReasons = 20;
-
-Rows usable_rows(const Pipeline& pipeline) {
-  Rows rows = all_rows(pipeline.measured().samples.size());
-  std::erase_if(rows, [&](std::size_t row) { return !pipeline.unusable_because(row).empty(); });
-  return rows;
-}
+constexpr std::size_t kMostStoredLabels = 10'000;
 
 std::map<std::string, std::size_t> left_out(const Study& study, const Pipeline& pipeline,
                                             const std::vector<Prediction>& predictions,
                                             const Folds* folds = nullptr) {
   std::map<std::string, std::size_t> reasons;
   if (study.outside_intervals > 0) reasons["in no assay's interval"] = study.outside_intervals;
+  auto next = predictions.begin();
   for (std::size_t row = 0; row < study.samples().size(); ++row) {
-    if (std::ranges::binary_search(predictions, row, {}, &Prediction::row)) continue;
-    std::string reason = pipeline.unusable_because(row);
+    if (next != predictions.end() && next->row == row) {
+      ++next;
+      continue;
+    }
+    std::string reason = pipeline.can_use(row) ? "" : pipeline.unusable_because(row);
     if (reason.empty() && folds != nullptr && study.labels.has(row) && folds->of_sample[row] == Folds::kNever)
       continue;
     if (reason.empty())
@@ -43,8 +43,8 @@ std::map<std::string, std::size_t> left_out(const Study& study, const Pipeline& 
 void check_learnable(const Study& study, const Pipeline& pipeline) {
   const Labels& labels = study.labels;
   std::set<double> values;
-  for (const std::size_t row : usable_rows(pipeline))
-    if (labels.has(row) && values.size() <= labels.classes.size() + 1) values.insert(labels.truth[row]);
+  for (std::size_t row = 0; row < labels.truth.size() && values.size() < 2; ++row)
+    if (labels.has(row) && pipeline.can_use(row)) values.insert(labels.truth[row]);
   if (values.empty()) {
     std::string reasons;
     for (const auto& [reason, rows] : left_out(study, pipeline, {}))
@@ -60,22 +60,25 @@ void check_learnable(const Study& study, const Pipeline& pipeline) {
 }
 
 // What knowing only the assay before would have said. It exists where rows are assays in time.
-std::optional<Rival> last_assay(const Study& study, std::vector<Prediction> predictions) {
+std::optional<Rival> last_assay(const Study& study, const std::vector<Prediction>& predictions,
+                                std::span<const double> truths, std::vector<double> answers) {
   const std::vector<Sample>& samples = study.samples();
   const bool in_time =
       study.window_s || (samples[0].time_s && (samples[0].wall_clock || samples.back().clip == 0));
   if (study.labels.task != Task::regression || !in_time) return std::nullopt;
-  std::ranges::stable_sort(predictions, {}, [&](const Prediction& prediction) {
-    return samples[0].wall_clock ? prediction.time_s : 0;
-  });
-  for (std::size_t i = 1; i < predictions.size(); ++i) {
+  std::vector<std::size_t> order = all_rows(predictions.size());
+  const auto time_of = [&](std::size_t i) { return predictions[i].time_s; };
+  if (samples[0].wall_clock && !std::ranges::is_sorted(order, {}, time_of))
+    std::ranges::stable_sort(order, {}, time_of);
+  for (std::size_t place = 1; place < order.size(); ++place) {
     // Frames of one clip that share a value share an assay.
-    const Prediction& before = predictions[i - 1];
-    const bool same_assay = !study.window_s && before.truth == predictions[i].truth &&
-                            samples[before.row].clip == samples[predictions[i].row].clip;
-    predictions[i].predicted = same_assay ? before.predicted : before.truth;
+    const std::size_t before = order[place - 1];
+    const std::size_t now = order[place];
+    const bool same_assay = !study.window_s && truths[before] == truths[now] &&
+                            samples[predictions[before].row].clip == samples[predictions[now].row].clip;
+    answers[now] = same_assay ? answers[before] : truths[before];
   }
-  return Rival{"last assay", score(predictions, Task::regression, 0)};
+  return Rival{"last assay", score(truths, answers, Task::regression, 0)};
 }
 
 GraphVerdict verdict_on(const Study& study, const Pipeline& pipeline, std::vector<Prediction> predictions,
@@ -85,18 +88,25 @@ GraphVerdict verdict_on(const Study& study, const Pipeline& pipeline, std::vecto
                        .left_out = left_out(study, pipeline, predictions, folds)};
   if (predictions.empty()) check_learnable(study, pipeline);
   if (predictions.empty()) throw std::runtime_error("no labelled row got an answer");
-  verdict.scores = score(predictions, labels.task, labels.classes.size());
-  std::map<int, std::vector<Prediction>> by_fold;
-  for (const Prediction& prediction : predictions) by_fold[prediction.fold].push_back(prediction);
+  std::vector<double> truths(predictions.size());
+  std::vector<double> answers(predictions.size());
+  std::vector<double> trivial(predictions.size());
+  std::vector<std::pair<std::vector<double>, std::vector<double>>> by_fold(trivial_by_fold.size());
+  for (std::size_t i = 0; i < predictions.size(); ++i) {
+    const Prediction& prediction = predictions[i];
+    by_fold[prediction.fold].first.push_back(truths[i] = prediction.truth);
+    by_fold[prediction.fold].second.push_back(answers[i] = prediction.predicted);
+    trivial[i] = trivial_by_fold[prediction.fold];
+  }
+  verdict.scores = score(truths, answers, labels.task, labels.classes.size());
   for (const auto& fold : by_fold)
-    verdict.fold_scores.push_back(
-        headline(score(fold.second, labels.task, labels.classes.size()), labels.task));
-
-  std::vector<Prediction> trivial = predictions;
-  for (Prediction& prediction : trivial) prediction.predicted = trivial_by_fold[prediction.fold];
+    if (!fold.first.empty())
+      verdict.fold_scores.push_back(
+          headline(score(fold.first, fold.second, labels.task, labels.classes.size()), labels.task));
   verdict.rivals.push_back({labels.task == Task::classification ? "majority class" : "training mean",
-                            score(trivial, labels.task, labels.classes.size())});
-  if (auto rival = last_assay(study, std::move(trivial))) verdict.rivals.push_back(std::move(*rival));
+                            score(truths, trivial, labels.task, labels.classes.size())});
+  if (auto rival = last_assay(study, predictions, truths, std::move(trivial)))
+    verdict.rivals.push_back(std::move(*rival));
   verdict.predictions = std::move(predictions);
   return verdict;
 }
@@ -136,7 +146,10 @@ std::vector<double> trivial_answers(const Labels& labels, const Measured& measur
 }
 
 Procedure procedure_of(const Plan& plan, const Folds& folds) {
-  return {.split = folds.split, .screen = plan.screen, .tuning = plan.tuning};
+  return {.split = folds.split,
+          .screen = plan.screen,
+          .tuning = plan.tuning,
+          .search_rows = static_cast<std::size_t>(plan.search_rows)};
 }
 
 Folds folds_of(const Study& study) {
@@ -149,28 +162,23 @@ Folds folds_of(const Study& study) {
                     study.options.folds.value_or(plan.folds), study.options.split);
 }
 
-const Fit& whole_fit(Study& study, std::size_t plan) {
-  if (!study.whole_fits.contains(plan))
-    fitting(study, [&] {
-      study.whole_fits[plan] =
-          search_and_fit(study.pipelines[plan], study.labels, all_rows(study.samples().size()),
-                         procedure_of(study.plans[plan], folds_of(study)));
-    });
-  return study.whole_fits[plan];
-}
-
-// A kernel machine, known by its `gamma`, takes time with the square of the rows or worse.
-void warn_of_long_fits(const Study& study, const std::vector<Pipeline>& candidates) {
-  constexpr std::size_t kManyRows = 5000;
-  const std::size_t rows = usable_rows(candidates[0]).size();
+void announce_costs(const Study& study, std::size_t plan) {
+  const std::vector<Pipeline>& candidates = study.pipelines[plan];
+  std::size_t rows = 0;
+  for (std::size_t row = 0; row < study.samples().size(); ++row)
+    rows += study.labels.has(row) && candidates[0].can_use(row) ? 1 : 0;
+  const bool searches = candidates.size() > 1 || !study.plans[plan].tuning.ranges.empty();
+  if (const std::size_t most = study.plans[plan].search_rows;
+      searches && rows > most && std::ranges::none_of(candidates, &Pipeline::keeps_state))
+    study.log(LogLevel::info, fmt::format("the search sees a sample of {} rows (learn.search_rows)", most));
   for (const Pipeline& pipeline : candidates) {
     const GraphNode& predictor = pipeline.candidate().predictor();
-    auto settings = resolved_settings(predictor, Scope::features);
-    if (rows <= kManyRows || !settings.contains("gamma") || !settings["max_rows"].empty()) continue;
+    const auto* estimator = dynamic_cast<const Estimator*>(predictor.trainable());
+    if (estimator == nullptr || estimator->rows_used(rows) <= estimator->many_rows()) continue;
     return study.log(
         LogLevel::warning,
-        fmt::format("each fit of {} on {} rows may take minutes: --set {}.max_rows={} shortens it",
-                    predictor.type_name, rows, predictor.name, kManyRows));
+        fmt::format("{} on {} rows may take minutes or more: --set {}.max_rows={} shortens it",
+                    predictor.type_name, estimator->rows_used(rows), predictor.name, estimator->many_rows()));
   }
 }
 
@@ -180,7 +188,7 @@ std::pair<Validation, SearchVerdict> validate_runs(const Study& study, std::size
   const Labels& labels = study.labels;
   const std::clock_t started = std::clock();
   std::vector<Validation> runs;
-  fitting(study, [&] {
+  on_threads(study.options.threads, [&] {
     for (; procedure.run < study.plans[plan].repeats; ++procedure.run)
       runs.push_back(
           cross_validate(study.pipelines[plan], labels, all_rows(labels.truth.size()), folds, procedure));
@@ -204,18 +212,22 @@ std::pair<Validation, SearchVerdict> validate_runs(const Study& study, std::size
   return {std::move(runs[0]), std::move(search)};
 }
 
-GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& folds, bool every_search) {
+GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& folds, Wanted wanted) {
   const std::vector<Pipeline>& candidates = study.pipelines[plan];
   const Labels& labels = study.labels;
-  std::vector<std::string> dropped;
-  candidates[0].inputs(all_rows(labels.truth.size()), &dropped);
-  warn_of_long_fits(study, candidates);
+  const Rows rows = all_rows(labels.truth.size());
+  const std::vector<std::string> dropped = candidates[0].dropped_columns(rows);
+  announce_costs(study, plan);
 
   Procedure procedure = procedure_of(study.plans[plan], folds);
-  const auto [first, search] = validate_runs(study, plan, folds, procedure);
-  GraphVerdict verdict =
-      verdict_on(study, candidates[0], first.predictions,
-                 trivial_answers(labels, candidates[0].measured(), folds, first.predictions), &folds);
+  // It comes first, since it has the most rows: a limit is then met before the folds have taken their time.
+  if (wanted.model || wanted.report)
+    on_threads(study.options.threads,
+               [&] { study.whole_fits[plan] = search_and_fit(candidates, labels, rows, procedure); });
+  auto [first, search] = validate_runs(study, plan, folds, procedure);
+  const std::vector<double> trivial =
+      trivial_answers(labels, candidates[0].measured(), folds, first.predictions);
+  GraphVerdict verdict = verdict_on(study, candidates[0], std::move(first.predictions), trivial, &folds);
   verdict.scores = search.scores;
   for (const Fit& fit : first.fits) {
     if (candidates.size() > 1 || !search.curve.empty()) verdict.chosen.push_back(choice_text(fit.choice()));
@@ -223,7 +235,7 @@ GraphVerdict cross_validate_plan(Study& study, std::size_t plan, const Folds& fo
   }
   if (!search.curve.empty()) verdict.searches.push_back(search);
   for (auto& methods = procedure.tuning.methods;
-       every_search && !search.curve.empty() && methods.size() > 1;) {
+       wanted.every_search && !search.curve.empty() && methods.size() > 1;) {
     methods.erase(methods.begin());
     verdict.searches.push_back(validate_runs(study, plan, folds, procedure).second);
   }
@@ -241,53 +253,64 @@ Cell label_cell(const Labels& labels, double truth) {
                                          : Cell(labels.classes[static_cast<std::size_t>(truth)]);
 }
 
+// Of a long table a sample, which has the least and the greatest.
+Rows rows_to_store(const Labels& labels) {
+  Rows rows = all_rows(labels.truth.size());
+  std::erase_if(rows, [&](std::size_t row) { return !labels.has(row); });
+  if (rows.size() <= kMostStoredLabels) return rows;
+  const auto ends = std::ranges::minmax(rows, {}, [&](std::size_t row) { return labels.truth[row]; });
+  std::set<std::size_t> kept{ends.min, ends.max};
+  for (const std::size_t position : spread_sample(rows.size(), kMostStoredLabels - 2))
+    kept.insert(rows[position]);
+  return {kept.begin(), kept.end()};
+}
+
+// std::min and std::max keep their first argument against a NaN.
+void widen_training_range(const Dataset& data, Model& model) {
+  std::vector<std::pair<double, double>*> ranges;
+  ranges.reserve(data.features.size());
+  for (const std::string& feature : data.features)
+    ranges.push_back(&model.training_range.try_emplace(feature, HUGE_VAL, -HUGE_VAL).first->second);
+  for (std::size_t row = 0; row < data.rows; ++row) {
+    const std::span<const double> values = data.row(row);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      *ranges[i] = {std::min(ranges[i]->first, values[i]), std::max(ranges[i]->second, values[i])};
+  }
+}
+
 // Adds the study's predictor to the model, and gives what it has learned.
 ModelTarget add_fit(Study& study, const Scores& scores, Model& model, Choices& choice) {
   const Labels& labels = study.labels;
   const Rows rows = all_rows(labels.truth.size());
-  const Fit& fit = whole_fit(study, 0);
+  const Fit& fit = study.whole_fits.at(0);
   model.fitted.insert(fit.nodes.begin(), fit.nodes.end());
   std::ranges::move(fit.choice(), std::back_inserter(choice));
-  const Dataset data = fit.pipeline->inputs(rows);
-  for (std::size_t i = 0; i < data.features.size(); ++i) {
-    auto& [least, most] =
-        model.training_range.try_emplace(data.features[i], HUGE_VAL, -HUGE_VAL).first->second;
-    for (std::size_t row = 0; row < data.rows; ++row) {
-      least = std::fmin(least, data.row(row)[i]);
-      most = std::fmax(most, data.row(row)[i]);
-    }
-  }
+  widen_training_range(fit.pipeline->inputs(rows), model);
   ModelTarget learned{.predictor = fit.pipeline->candidate().predictor().name,
                       .task = labels.task,
                       .target = labels.target,
                       .classes = labels.classes,
                       .scores = scores,
                       .trivial_answer = label_cell(labels, trivial_answer(labels, rows))};
-  for (const std::size_t row : rows)
-    if (labels.has(row))
-      learned.labels.emplace_back(study.samples()[row].source, label_cell(labels, labels.truth[row]));
+  for (const std::size_t row : rows_to_store(labels))
+    learned.labels.emplace_back(study.samples()[row].source, label_cell(labels, labels.truth[row]));
   return learned;
 }
 
 }  // namespace
 
-void fitting(const Study& study, const std::function<void()>& action) {
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, study.options.threads);
-  tbb::task_arena(study.options.threads).execute(action);
-}
-
-Evaluation cross_validated(Study& study, bool for_report, bool every_search) {
+Evaluation cross_validated(Study& study, Wanted wanted) {
   const Folds folds = folds_of(study);
   const int repeats = std::ranges::max_element(study.plans, {}, &Plan::repeats)->repeats;
   Evaluation evaluation =
       heading(study, folds.method(study.labels.task) +
                          (repeats > 1 ? fmt::format(", mean of up to {} runs", repeats) : ""));
   for (std::size_t plan = 0; plan < study.plans.size(); ++plan) {
-    GraphVerdict& verdict =
-        evaluation.graphs.emplace_back(cross_validate_plan(study, plan, folds, every_search));
-    if (for_report) add_report_details(study, plan, whole_fit(study, plan), &folds, verdict);
+    GraphVerdict& verdict = evaluation.graphs.emplace_back(cross_validate_plan(study, plan, folds, wanted));
+    if (wanted.report) add_report_details(study, plan, study.whole_fits.at(plan), &folds, verdict);
     for (Study& other : study.others[plan])
-      verdict.others.push_back(cross_validated(other, false, every_search));
+      verdict.others.push_back(
+          cross_validated(other, {.model = wanted.model, .every_search = wanted.every_search}));
   }
   std::size_t most_rows = 0;
   for (const GraphVerdict& verdict : evaluation.graphs) most_rows = std::max(most_rows, verdict.scores.rows);
@@ -316,9 +339,9 @@ Evaluation model_scored(Study& study, const Model& model, bool for_report) {
   for (const std::string& name : model.classes)
     if (labels.position_of(name) == static_cast<double>(labels.classes.size()))
       labels.classes.push_back(name);
-  const auto is_learned = [&](const Sample& sample) {
-    return std::ranges::count(model.labels, sample.source, [](const auto& label) { return label.first; }) > 0;
-  };
+  std::set<std::string_view> learned;
+  for (const auto& label : model.labels) learned.insert(label.first);
+  const auto is_learned = [&](const Sample& sample) { return learned.contains(sample.source); };
   // A history grows, and its rows are named by their times.
   if (study.options.archive ? std::ranges::any_of(study.samples(), is_learned)
                             : canonical_path(study.options.input) == canonical_path(model.input) ||
@@ -330,8 +353,10 @@ Evaluation model_scored(Study& study, const Model& model, bool for_report) {
   const Pipeline& pipeline = study.pipelines[0][0];
   const double trivial = model.task == Task::regression ? *model.trivial_answer.number()
                                                         : labels.position_of(*model.trivial_answer.text());
-  GraphVerdict verdict =
-      verdict_on(study, pipeline, pipeline.predict(model.fitted, all_rows(labels.truth.size())), {trivial});
+  std::vector<Prediction> predictions;
+  on_threads(study.options.threads,
+             [&] { predictions = pipeline.predict(model.fitted, all_rows(labels.truth.size())); });
+  GraphVerdict verdict = verdict_on(study, pipeline, std::move(predictions), {trivial});
   verdict.warnings = std::move(warnings);
   warn_of_rivals(labels.task, verdict);
   if (for_report) add_report_details(study, 0, {&pipeline, model.fitted}, nullptr, verdict);
@@ -351,7 +376,7 @@ Model trained(Study& study, const Evaluation& evaluation) {
     model.others.push_back(
         add_fit(other, verdict.others[model.others.size()].graphs[0].scores, model, choice));
   Errors errors;
-  const Candidate candidate(whole_fit(study, 0).pipeline->candidate().document, choice, study.environment,
+  const Candidate candidate(study.whole_fits.at(0).pipeline->candidate().document, choice, study.environment,
                             errors);
   throw_if_any(errors);
   model.graph = candidate.graph.name;

@@ -8,6 +8,9 @@
 
 #include "learning/feature_cache.hpp"
 #include "learning/files.hpp"
+#include "learning/parallel.hpp"
+#include "learning/record_step.hpp"
+#include "learning/table_rows.hpp"
 
 namespace oreflow::core {
 namespace {
@@ -51,6 +54,51 @@ Measured measure_elsewhere(Graph& graph, const std::set<std::string>& taps, cons
   return measured;
 }
 
+bool only_recasts_records(const GraphNode& node) {
+  const NodeType& type = *node.type;
+  return type.role == NodeType::Role::step && !type.stateful && !type.sees_failures && !type.blocks &&
+         type.inputs.size() == 1 && type.inputs[0].kind == InputInfo::Kind::payload &&
+         type.inputs[0].type.name == Record::kPortType && node.outputs.size() == 1 &&
+         node.outputs[0].type.name == Record::kPortType;
+}
+
+// The last measuring nodes, such as a choice of columns, that need only records. They are quick, so graphs
+// that differ only there share all that went before.
+std::vector<std::size_t> recasting_nodes(const Candidate& candidate) {
+  std::vector<std::size_t> last;
+  std::set<std::size_t> needed_in_run;
+  const auto note_inputs = [&](const GraphNode& node) {
+    for (const auto& edges : node.edges)
+      for (const Port port : edges) needed_in_run.insert(port.node);
+  };
+  for (const std::size_t position : candidate.measuring)
+    if (!only_recasts_records(candidate.graph.nodes[position])) note_inputs(candidate.graph.nodes[position]);
+  for (auto position = candidate.measuring.rbegin(); position != candidate.measuring.rend(); ++position) {
+    if (only_recasts_records(candidate.graph.nodes[*position]) && !needed_in_run.contains(*position))
+      last.insert(last.begin(), *position);
+    else
+      note_inputs(candidate.graph.nodes[*position]);
+  }
+  return last;
+}
+
+Measured recast(Measured measured, const Candidate& candidate, const std::vector<std::size_t>& nodes,
+                const std::set<std::string>& taps) {
+  const Rows rows = all_rows(measured.samples.size());
+  for (const std::size_t position : nodes) {
+    const GraphNode& node = candidate.graph.nodes[position];
+    std::vector<RecordInput::Edge> edges;
+    for (const Port port : node.edges[0])
+      edges.push_back({&measured.tracks.at(candidate.address(port)), true});
+    const RecordInput input(edges, rows);
+    measured.tracks[candidate.address({position, 0})] = {
+        node.setup.output_columns,
+        RecordStep(node, copy_of(node), input, RecordStep::Errors::make_bad_rows).run(measured.samples)};
+  }
+  std::erase_if(measured.tracks, [&](const auto& track) { return !taps.contains(track.first); });
+  return measured;
+}
+
 }  // namespace
 
 std::set<std::string> measured_inputs(const Candidate& candidate, const std::vector<std::size_t>& learners) {
@@ -61,15 +109,17 @@ std::set<std::string> measured_inputs(const Candidate& candidate, const std::vec
   return outputs;
 }
 
-std::string Measurer::key_of(const Candidate& candidate, const std::set<std::string>& taps) {
+std::string Measurer::key_of(const Part& part) {
+  const Candidate& candidate = part.candidate;
   // Stamps in file names are read in the machine's time zone.
   const char* zone = std::getenv("TZ");
-  std::string text = fmt::format("{}{}\n{}\n", environment_.registry.fingerprint(), fmt::join(taps, " "),
+  std::string text = fmt::format("{}{}\n{}\n", environment_.registry.fingerprint(), fmt::join(part.taps, " "),
                                  zone != nullptr ? zone : "");
-  for (const std::size_t position : candidate.measuring) {
+  for (const std::size_t position : part.nodes) {
     const GraphNode& node = candidate.graph.nodes[position];
     const Setting& entry = *candidate.document.nodes.find(node.name);
     text += fmt::format("{} {} {}\n", node.name, node.type->version, entry.flow_text());
+    if (candidate.reads_table()) continue;  // its key never leaves this process
     for (const ParamBase* param : node.node->declared_params()) {
       const Setting& value = param->setting();
       std::error_code error;
@@ -94,15 +144,19 @@ Plant recording_plant(const Document& document, Environment& environment) {
   return plant;
 }
 
-Measured Measurer::run(const Candidate& candidate, const std::set<std::string>& taps) {
+Measured Measurer::run(const Part& part) {
   Plant plant =
-      recording_plant(part_of(candidate.document, candidate.graph, candidate.measuring), environment_);
-  if (spread_) return measure_elsewhere(plant.lines[0], taps, spread_);
+      recording_plant(part_of(part.candidate.document, part.candidate.graph, part.nodes), environment_);
+  if (spread_) return measure_elsewhere(plant.lines[0], part.taps, spread_);
   const Graph& graph = plant.lines[0];
   Measured measured;
+  if (is_bare_table(graph) && part.taps.size() == 1) {
+    on_threads(threads_, [&] { measured = read_rows(plant.lines[0], *part.taps.begin()); });
+    return measured;
+  }
   Run run(plant, threads_);
   std::vector<Line::Tap> listening;
-  for (const std::string& address : taps) {
+  for (const std::string& address : part.taps) {
     const Port port = graph.find_port(Setting::scalar(address));
     Track& track = measured.tracks[address] = {graph.nodes[port.node].setup.output_columns};
     listening.push_back(run.line(0).tap(port, [&](const Tapped& tapped) {
@@ -116,12 +170,32 @@ Measured Measurer::run(const Candidate& candidate, const std::set<std::string>& 
 }
 
 std::shared_ptr<const Measured> Measurer::measure(const Candidate& candidate) {
-  std::set<std::string> taps =
-      measured_inputs(candidate, recall_ ? candidate.learning : candidate.all_learning);
-  if (const auto truth = candidate.source_record(); truth && !recall_) taps.insert(candidate.address(*truth));
-  const std::string key = key_of(candidate, taps);
+  Part whole{candidate, candidate.measuring,
+             measured_inputs(candidate, recall_ ? candidate.learning : candidate.all_learning)};
+  if (const auto truth = candidate.source_record(); truth && !recall_)
+    whole.taps.insert(candidate.address(*truth));
+  const std::vector<std::size_t> last = recall_ ? std::vector<std::size_t>() : recasting_nodes(candidate);
+  if (last.empty()) return fetch(whole);
+  const std::string key = key_of(whole);
   if (measured_.contains(key)) return measured_[key];
-  if (recall_) return measured_[key] = std::make_shared<const Measured>(recall_(candidate, taps));
+  Part first = whole;
+  first.taps.merge(measured_inputs(candidate, last));
+  for (const std::size_t position : last) {
+    std::erase(first.nodes, position);
+    first.taps.erase(candidate.address({position, 0}));
+  }
+  const std::shared_ptr<const Measured> before = fetch(first);
+  on_threads(threads_, [&] {
+    measured_[key] = std::make_shared<const Measured>(recast(*before, candidate, last, whole.taps));
+  });
+  return measured_[key];
+}
+
+std::shared_ptr<const Measured> Measurer::fetch(const Part& part) {
+  const Candidate& candidate = part.candidate;
+  const std::string key = key_of(part);
+  if (measured_.contains(key)) return measured_[key];
+  if (recall_) return measured_[key] = std::make_shared<const Measured>(recall_(candidate, part.taps));
   // A table is read faster than its copy would be.
   const bool worth_caching = !candidate.reads_table();
   std::optional<Measured> measured = worth_caching ? read_cached(key) : std::nullopt;
@@ -129,7 +203,7 @@ std::shared_ptr<const Measured> Measurer::measure(const Candidate& candidate) {
     environment_.log(LogLevel::info, fmt::format("{}: features of {} samples taken from the cache",
                                                  candidate.graph.name, measured->samples.size()));
   } else {
-    measured = run(candidate, taps);
+    measured = run(part);
     try {
       if (worth_caching) write_cached(key, *measured);
     } catch (const std::exception& error) {

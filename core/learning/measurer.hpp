@@ -35,8 +35,17 @@ class Measurer {
                                             const std::set<std::uint64_t>& frames);
 
  private:
-  std::string key_of(const Candidate& candidate, const std::set<std::string>& taps);
-  Measured run(const Candidate& candidate, const std::set<std::string>& taps);
+  // Some of a candidate's measuring nodes, and the outputs that are wanted of them.
+  struct Part {
+    const Candidate& candidate;
+    std::vector<std::size_t> nodes;
+    std::set<std::string> taps;
+  };
+
+  std::string key_of(const Part& part);
+  Measured run(const Part& part);
+  // From memory, from the cache, or else by a run.
+  std::shared_ptr<const Measured> fetch(const Part& part);
 
   Environment& environment_;
   int threads_ = 1;

@@ -6,6 +6,9 @@
 
 namespace oreflow::core {
 
+class RecordInput;
+class RecordStep;
+
 // The learning part of a candidate, applied to measured rows. Every call makes fresh nodes, so calls
 // share nothing and may run at once.
 class Pipeline {
@@ -15,7 +18,7 @@ class Pipeline {
   // A fit as far as it is the same for many settings.
   struct Start {
     Rows rows;
-    std::vector<int> parts;
+    const std::vector<int>* parts = nullptr;  // its caller keeps them
     int run = 0;
     std::size_t step = 0;  // in the candidate's `learning`; the nodes before it are fitted
     FittedNodes fitted;
@@ -30,10 +33,16 @@ class Pipeline {
   const Candidate& candidate() const { return candidate_; }
   const Measured& measured() const { return *measured_; }
 
-  // Why a sample can be neither learned from nor scored; empty if it can.
+  // Whether a node on its way needs the rows that went before.
+  bool keeps_state() const;
+  // Whether a sample can be learned from and scored.
+  bool can_use(std::size_t row) const;
+  // Of one that cannot.
   std::string unusable_because(std::size_t row) const;
-  // Of what the first trainable node gets: the features, their values, and a message for each left out.
-  Dataset inputs(const Rows& rows, std::vector<std::string>* dropped = nullptr) const;
+  // What the first trainable node gets.
+  Dataset inputs(const Rows& rows) const;
+  // A message for each column that is left out of that.
+  std::vector<std::string> dropped_columns(const Rows& rows) const;
 
   // `parts` is by sample. `run` is added to every seed. `tuned` parameters replace the candidate's.
   FittedNodes fit(const Rows& rows, const std::vector<int>& parts, int run = 0,
@@ -48,16 +57,17 @@ class Pipeline {
   std::vector<std::string> selected(const FittedNodes& fitted) const;
 
  private:
-  Track joined(std::size_t node, const Outputs& outputs, const Rows& rows) const;
-  Dataset dataset(const Track& input, const Rows& rows, const std::vector<int>* parts,
-                  std::vector<std::string>* dropped) const;
-  std::unique_ptr<Node> fresh(std::size_t node, int run, const Choices& tuned) const;
+  RecordInput input_of(std::size_t node, const Outputs& outputs, const Rows& rows) const;
+  Dataset dataset(const RecordInput& input, const std::vector<int>* parts) const;
   // Fits a node if it is trainable, by default on what its inputs give. Adds its output unless it is the
   // predictor.
   void fit_node(std::size_t node, const Start& start, const Dataset* data, const Choices& tuned,
                 FittedNodes& fitted, Outputs& outputs) const;
-  Track apply(std::size_t node, const FittedNodes& fitted, const Track& input, const Rows& rows,
+  RecordStep step_of(std::size_t node, const FittedNodes& fitted, const RecordInput& input,
+                     const Choices& tuned) const;
+  Track apply(std::size_t node, const FittedNodes& fitted, const RecordInput& input,
               const Choices& tuned) const;
+  // Of the nodes before the predictor.
   Outputs apply_all(const FittedNodes& fitted, const Rows& rows, const Choices& tuned) const;
 
   const Candidate& candidate_;

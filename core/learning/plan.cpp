@@ -163,6 +163,7 @@ void read_procedure(const Document& document, Plan& plan, Errors& errors) {
   if (const Setting* given = learn.find("assays")) read(*given, plan.assays);
   read_number(learn, "folds", {2, kMostFolds}, plan.folds);
   read_number(learn, "repeats", {1, kMostFolds}, plan.repeats);
+  read_number(learn, "search_rows", {100, 1e9}, plan.search_rows);
   if (const Setting* given = given_under(learn, "hold_out")) plan.hold_out = read_hold_out(*given);
   if (given_under(learn, "screen") != nullptr)
     read_number(learn, "screen", {0.5, 100}, plan.screen.emplace());
@@ -201,9 +202,10 @@ const ParamInfo* TunedRange::parameter_of(const Candidate& candidate) const {
 Plan::Plan(const Document& document, Environment& environment, Errors& errors, const std::string& main_target)
     : name(document.name) {
   const std::size_t errors_before = errors.size();
-  refuse_other_keys(
-      document.learn,
-      {"target", "targets", "assays", "folds", "hold_out", "repeats", "screen", "search", "tune"}, errors);
+  refuse_other_keys(document.learn,
+                    {"target", "targets", "assays", "folds", "hold_out", "repeats", "screen", "search",
+                     "search_rows", "tune"},
+                    errors);
   collecting(errors, [&] {
     const Setting* targets = document.learn.find("targets");
     if (targets == nullptr || targets->keys.empty()) {

@@ -43,6 +43,7 @@ struct Plan {
   int folds = 5;
   std::optional<HoldOut> hold_out;  // in place of the folds
   int repeats = 1;
+  int search_rows = 20'000;      // of a longer table, a search sees a sample
   std::optional<double> screen;  // the reach of a box plot's whiskers, in interquartile ranges
   Tuning tuning;
   std::vector<Candidate> candidates;

@@ -2,6 +2,7 @@
 
 #include "graph/plant.hpp"
 #include "learning/judge.hpp"
+#include "learning/parallel.hpp"
 #include "learning/scores.hpp"
 #include "learning/validation.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 
 constexpr std::size_t kMistakesShown = 12;
 constexpr std::size_t kEveryCountUpTo = 10;
+constexpr std::size_t kMostSweptRows = 5000;
 constexpr const char* kSelector = "select.mrmr";
 
 // The worst of each clip first, as its neighbours look the same.
@@ -19,17 +21,26 @@ std::vector<std::size_t> worst_mistakes(const Study& study, const std::vector<Pr
     if (study.labels.task == Task::regression) return std::abs(prediction.predicted - prediction.truth);
     return prediction.predicted == prediction.truth ? 0 : 1 + prediction.confidence.value_or(0);
   };
-  std::vector<std::size_t> order = all_rows(predictions.size());
-  std::erase_if(order, [&](std::size_t i) { return badness(i) == 0; });
-  std::ranges::stable_sort(order, std::greater(), badness);
-  std::set<std::uint64_t> clips;
+  // Clips are consecutive.
   std::vector<std::size_t> firsts;
   std::vector<std::size_t> others;
-  for (const std::size_t i : order)
-    (clips.insert(study.samples()[predictions[i].row].clip).second ? firsts : others).push_back(i);
+  const auto clip_of = [&](std::size_t i) { return study.samples()[predictions[i].row].clip; };
+  for (std::size_t i = 0; i < predictions.size(); ++i) {
+    if (badness(i) == 0) continue;
+    if (firsts.empty() || clip_of(firsts.back()) != clip_of(i))
+      firsts.push_back(i);
+    else
+      others.push_back(badness(i) > badness(firsts.back()) ? std::exchange(firsts.back(), i) : i);
+  }
+  const auto keep_worst = [&](std::vector<std::size_t>& positions, std::size_t most) {
+    const auto end = positions.begin() + static_cast<long>(std::min(most, positions.size()));
+    std::ranges::partial_sort(positions, end, {}, [&](std::size_t i) { return std::pair(-badness(i), i); });
+    positions.erase(end, positions.end());
+  };
+  keep_worst(firsts, kMistakesShown);
+  keep_worst(others, kMistakesShown - firsts.size());
   firsts.insert(firsts.end(), others.begin(), others.end());
-  firsts.resize(std::min(firsts.size(), kMistakesShown));
-  std::ranges::stable_sort(firsts, std::greater(), badness);
+  keep_worst(firsts, kMistakesShown);
   return firsts;
 }
 
@@ -75,13 +86,14 @@ std::vector<std::size_t> counts_to_sweep(std::size_t all) {
 void add_sweep(Study& study, std::size_t plan, const Pipeline& pipeline, const Folds& folds,
                GraphVerdict& verdict) {
   const Labels& labels = study.labels;
+  const Rows rows = sample_of({&pipeline, 1}, labels, all_rows(labels.truth.size()), kMostSweptRows);
+  if (verdict.predictions.size() > rows.size()) verdict.sweep_rows = kMostSweptRows;
   for (const std::size_t count : counts_to_sweep(verdict.features.size())) {
     const Candidate fewer = keeping(pipeline.candidate(), count, study.environment);
     const Pipeline tried = study.pipeline_for(fewer, study.plans[plan]);
-    fitting(study, [&] {
-      const Validation validation =
-          cross_validate({&tried, 1}, labels, all_rows(labels.truth.size()), folds,
-                         {.split = folds.split, .screen = study.plans[plan].screen});
+    on_threads(study.options.threads, [&] {
+      const Validation validation = cross_validate(
+          {&tried, 1}, labels, rows, folds, {.split = folds.split, .screen = study.plans[plan].screen});
       verdict.sweep.emplace_back(
           count, headline(score(validation.predictions, labels.task, labels.classes.size()), labels.task));
     });
@@ -105,7 +117,7 @@ void add_report_details(Study& study, std::size_t plan, const Fit& fit, const Fo
   const Pipeline pipeline = study.pipeline_for(candidate, study.plans[plan]);
   Rows rows;
   for (const Prediction& prediction : verdict.predictions)
-    if (pipeline.unusable_because(prediction.row).empty()) rows.push_back(prediction.row);
+    if (pipeline.can_use(prediction.row)) rows.push_back(prediction.row);
   try {
     if (rows.size() == verdict.predictions.size()) {
       Dataset data = pipeline.inputs(rows);

@@ -5,6 +5,7 @@
 namespace oreflow::core {
 
 // The macro means are over the classes that occur; a class that is never predicted has precision 0.
+Scores score(std::span<const double> truths, std::span<const double> answers, Task task, std::size_t classes);
 Scores score(const std::vector<Prediction>& predictions, Task task, std::size_t classes);
 
 // Accuracy or RMSE.

@@ -31,7 +31,7 @@ void mark_outliers(const std::vector<std::size_t>& members, const std::function<
 
 Rows screened(const Pipeline& pipeline, const Labels& labels, const Rows& rows, double whisker) {
   Rows usable = rows;
-  std::erase_if(usable, [&](std::size_t row) { return !pipeline.unusable_because(row).empty(); });
+  std::erase_if(usable, [&](std::size_t row) { return !pipeline.can_use(row); });
   const Dataset data = pipeline.inputs(usable);
   std::map<int, std::vector<std::size_t>> groups;
   for (std::size_t i = 0; i < data.rows; ++i) groups[data.labels.empty() ? 0 : data.labels[i]].push_back(i);

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
 
+#include "learning/parallel.hpp"
 #include "learning/scores.hpp"
 #include "learning/validation.hpp"
 
@@ -29,7 +31,8 @@ class Trials {
     const Choices any = choice_at(SearchPoint(ranges_.size()));
     for (int fold = 0; fold < folds.count; ++fold) {
       const Rows training = folds.training(rows, fold, measured);
-      const Folds parts = make_inner_folds(measured.samples, labels, training, folds.split);
+      const Folds& parts =
+          parts_.emplace_back(make_inner_folds(measured.samples, labels, training, folds.split));
       starts_.push_back(pipeline.start_fit(training, parts.of_sample, procedure.run, any));
       tests_.push_back(folds.test(rows, fold, labels));
     }
@@ -77,6 +80,7 @@ class Trials {
   const Pipeline& pipeline_;
   const Labels& labels_;
   std::vector<TunedRange> ranges_;
+  std::list<Folds> parts_;
   std::vector<Pipeline::Start> starts_;
   std::vector<Rows> tests_;
   std::map<std::string, double> known_;

@@ -1,17 +1,19 @@
 #include "learning/validation.hpp"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
+#include <oreflow/huge_pages.hpp>
+#include <oreflow/sampling.hpp>
 
+#include "learning/parallel.hpp"
 #include "learning/scores.hpp"
 
 namespace oreflow::core {
 namespace {
 
-const Pipeline& best_of(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
-                        const Folds& folds, int run) {
-  if (candidates.size() == 1) return candidates[0];
+// Positions of those that can be fitted, best first; or else of the first, which will say why it cannot.
+std::vector<std::size_t> ranked(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
+                                const Folds& folds, int run) {
+  if (candidates.size() == 1) return {0};
   std::vector<std::optional<Scores>> scores(candidates.size());
   for_each_position(candidates.size(), [&](std::size_t i) {
     try {
@@ -23,27 +25,27 @@ const Pipeline& best_of(std::span<const Pipeline> candidates, const Labels& labe
       scores[i].reset();
     }
   });
-  std::size_t best = 0;
-  for (std::size_t i = 1; i < scores.size(); ++i)
-    if (scores[i] && (!scores[best] || is_better(*scores[i], *scores[best], labels.task))) best = i;
-  return candidates[best];
+  std::vector<std::size_t> order = all_rows(candidates.size());
+  std::erase_if(order, [&](std::size_t i) { return !scores[i]; });
+  std::ranges::stable_sort(
+      order, [&](std::size_t a, std::size_t b) { return is_better(*scores[a], *scores[b], labels.task); });
+  return order.empty() ? std::vector<std::size_t>{0} : order;
+}
+
+std::vector<Prediction> in_order(const std::vector<std::vector<Prediction>>& by_fold, const Rows& rows,
+                                 const Folds& folds) {
+  std::vector<Prediction> predictions;
+  reserve_long(predictions, rows.size());
+  std::vector<std::size_t> taken(by_fold.size());
+  for (const std::size_t row : rows) {
+    const int fold = folds.of_sample[row];
+    if (fold != Folds::kNever && taken[fold] < by_fold[fold].size() && by_fold[fold][taken[fold]].row == row)
+      predictions.emplace_back(by_fold[fold][taken[fold]++]).fold = fold;
+  }
+  return predictions;
 }
 
 }  // namespace
-
-void for_each_position(std::size_t count, const std::function<void(std::size_t)>& action) {
-  std::vector<std::exception_ptr> failures(count);
-  const auto guarded = [&](std::size_t i) {
-    try {
-      action(i);
-    } catch (...) {
-      failures[i] = std::current_exception();
-    }
-  };
-  tbb::parallel_for(std::size_t{0}, count, guarded, tbb::simple_partitioner());
-  for (const std::exception_ptr& failure : failures)
-    if (failure) std::rethrow_exception(failure);
-}
 
 Choices Fit::choice() const {
   Choices all = pipeline->candidate().choice;
@@ -51,15 +53,44 @@ Choices Fit::choice() const {
   return all;
 }
 
+Rows sample_of(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
+               std::size_t most) {
+  if (rows.size() <= most || std::ranges::any_of(candidates, &Pipeline::keeps_state)) return rows;
+  Rows labelled;
+  Rows others;
+  labelled.reserve(rows.size());
+  for (const std::size_t row : rows)
+    if (std::ranges::any_of(candidates, [&](const Pipeline& candidate) { return candidate.can_use(row); }))
+      (labels.has(row) ? labelled : others).push_back(row);
+  Rows sample = thinned(labelled, most, [&](std::size_t row) {
+    return labels.task == Task::classification ? static_cast<std::size_t>(labels.truth[row]) : 0;
+  });
+  for (const std::size_t position : spread_sample(others.size(), most)) sample.push_back(others[position]);
+  std::ranges::sort(sample);
+  return sample;
+}
+
 Fit search_and_fit(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
                    const Procedure& procedure) {
-  const Rows kept = procedure.screen ? screened(candidates[0], labels, rows, *procedure.screen) : rows;
+  const Rows inliers = procedure.screen ? screened(candidates[0], labels, rows, *procedure.screen) : Rows();
+  const Rows& kept = procedure.screen ? inliers : rows;
   const Folds inner = make_inner_folds(candidates[0].measured().samples, labels, kept, procedure.split);
-  const Pipeline& best = best_of(candidates, labels, kept, inner, procedure.run);
-  Fit fit{
-      .pipeline = &best, .tuned = tune(best, labels, kept, procedure), .screened = rows.size() - kept.size()};
-  fit.nodes = best.fit(kept, inner.of_sample, procedure.run, fit.tuned.choice);
-  return fit;
+  const bool searches = candidates.size() > 1 || !procedure.tuning.ranges.empty();
+  const Rows sample = searches ? sample_of(candidates, labels, kept, procedure.search_rows) : Rows();
+  const std::vector<std::size_t> order = ranked(candidates, labels, sample, inner, procedure.run);
+  // What took a sample may still refuse all the rows.
+  for (std::size_t place = 0;; ++place) {
+    const Pipeline& best = candidates[order[place]];
+    try {
+      Fit fit{.pipeline = &best,
+              .tuned = tune(best, labels, sample, procedure),
+              .screened = rows.size() - kept.size()};
+      fit.nodes = best.fit(kept, inner.of_sample, procedure.run, fit.tuned.choice);
+      return fit;
+    } catch (const std::runtime_error&) {
+      if (place + 1 == order.size()) throw;
+    }
+  }
 }
 
 Validation cross_validate(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
@@ -77,11 +108,8 @@ Validation cross_validate(std::span<const Pipeline> candidates, const Labels& la
         search_and_fit(candidates, labels, folds.training(rows, fold, farthest), procedure);
     by_fold[fold] =
         fit.pipeline->predict(std::exchange(fit.nodes, {}), folds.test(rows, fold, labels), fit.tuned.choice);
-    for (Prediction& prediction : by_fold[fold]) prediction.fold = fold;
   });
-  for (auto& predictions : by_fold)
-    std::ranges::move(predictions, std::back_inserter(validation.predictions));
-  std::ranges::sort(validation.predictions, {}, &Prediction::row);
+  validation.predictions = in_order(by_fold, rows, folds);
   return validation;
 }
 

@@ -13,6 +13,7 @@ struct Procedure {
   int run = 0;                   // added to every seed
   std::optional<double> screen;  // as in Plan
   Tuning tuning;                 // by its first method
+  std::size_t search_rows = SIZE_MAX;
 };
 
 struct Tuned {
@@ -31,10 +32,14 @@ struct Fit {
   Choices choice() const;
 };
 
-// Screens the rows, picks among the candidates and tunes the winner by cross-validation on them, and fits it
-// on them all. A tie goes to the earlier candidate, and one that cannot be fitted is passed over.
+// Screens the rows, picks among the candidates and tunes the winner by cross-validation on a sample of them,
+// and fits it on them all. A tie goes to the earlier candidate, and one that cannot be fitted is passed over.
 Fit search_and_fit(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
                    const Procedure& procedure);
+// About `most` of the labelled rows that are of use, and as many others. All rows where a candidate keeps
+// state from one to the next.
+Rows sample_of(std::span<const Pipeline> candidates, const Labels& labels, const Rows& rows,
+               std::size_t most);
 // Searches those ranges that the pipeline's nodes have.
 Tuned tune(const Pipeline& pipeline, const Labels& labels, const Rows& rows, const Procedure& procedure);
 // Without the rows where a feature or a numeric target lies beyond the whiskers of its box plot, within each
@@ -51,8 +56,5 @@ Validation cross_validate(std::span<const Pipeline> candidates, const Labels& la
 
 // The commonest class or the mean of the labelled rows.
 double trivial_answer(const Labels& labels, const Rows& rows);
-
-// In parallel. Of several failures the first is thrown, so that the message does not depend on timing.
-void for_each_position(std::size_t count, const std::function<void(std::size_t)>& action);
 
 }  // namespace oreflow::core

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <oreflow/sampling.hpp>
 
 #include "report/plot.hpp"
 #include "report/sections.hpp"
@@ -105,10 +106,13 @@ std::string sweep(const Subject& subject) {
   Plot plot(across, up, 640, 280);
   plot.line(points, kBlue);
   plot.dots(points, kBlue, 3.5);
+  const std::size_t sampled = subject.verdict.sweep_rows;
   return section(
       "How many features are needed",
       "The score with only the best few. Where the curve flattens, more add nothing. Its best point "
-      "flatters a little, as it is picked on the same rows.",
+      "flatters a little, as it is picked on the same rows." +
+          (sampled > 0 ? " It learns from and is scored on a sample of " + counted(sampled, "row") + "."
+                       : ""),
       plot.svg("score against the number of features"));
 }
 

@@ -29,14 +29,14 @@ std::string mistakes(const Subject& subject) {
     if (position >= verdict.predictions.size()) continue;
     const Prediction& prediction = verdict.predictions[position];
     const auto picture = verdict.pictures.find(prediction.frame);
-    const std::string where = escaped(prediction.source) + time_of(subject, prediction);
+    const std::string source(prediction.source);
+    const std::string where = escaped(source) + time_of(subject, prediction);
     if (picture == verdict.pictures.end())
       rows.push_back({where, subject.answer(prediction.truth), said(subject, prediction)});
     else
       figures += fmt::format(
           "<figure>{}<figcaption>Labelled <b>{}</b>, model said {}<br/>{}</figcaption></figure>\n",
-          image(picture->second, prediction.source), subject.answer(prediction.truth),
-          said(subject, prediction), where);
+          image(picture->second, source), subject.answer(prediction.truth), said(subject, prediction), where);
   }
   return section("Worst mistakes",
                  "Check the label first: a bad mistake is often a wrong label or a fouled camera.",

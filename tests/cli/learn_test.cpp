@@ -133,8 +133,12 @@ TEST_F(Learning, CompositesWithALagAreAveragedAndTheWindowIsAppliedLive) {
   EXPECT_GT(scores("rows.yaml --labels lab.csv --model model")["r2"], 0.99) << "the lag is the model's";
   write("new.csv", "time,x\n2026-04-20 00:00:00,4\n2026-04-20 00:30:00,-2\n2026-04-20 01:00:00,9\n");
   const auto rows = csv_rows(succeed("oreflow run rows.yaml --model model --input new.csv"));
-  ASSERT_EQ(rows.size(), 1);
-  EXPECT_NEAR(std::stod(rows[0].at("estimate")), 12, 0.1);
+  ASSERT_EQ(rows.size(), 3);
+  EXPECT_EQ(rows[1].at("estimate"), "");
+  EXPECT_EQ(rows[1].at("quality"), "uncertain");
+  EXPECT_THAT(rows[1].at("reason"), HasSubstr("the first window of 3600 s is not yet full"));
+  EXPECT_NEAR(std::stod(rows[2].at("estimate")), 12, 0.1);
+  EXPECT_EQ(rows[2].at("quality"), "good");
 }
 
 TEST_F(Learning, ARowWithTheStampOfAnAssayIsThatAssays) {
@@ -261,6 +265,21 @@ TEST_F(Learning, MeasuresOnceUntilFeaturesOrFramesChange) {
   EXPECT_TRUE(measures("--set texture.levels=8"));
   write_frames({{"dark", {21}}});
   EXPECT_TRUE(measures(""));
+}
+
+TEST_F(Learning, AnotherChoiceOfColumnsMeasuresNothingAgain) {
+  write_frames({{"dark", {20, 24}}, {"pale", {100, 104}}});
+  write("in/dark/dark0/2.png", "");
+  write("some.yaml",
+        "oreflow: 1\ninclude: frames.yaml\nnodes: {some: {type: select.columns, in: [colour, texture], "
+        "keep: [red], prefix: my_}, model: {in: some}}");
+  EXPECT_THAT(shell("oreflow eval some.yaml --input in").err, Not(HasSubstr("from the cache")));
+  const Outcome outcome =
+      shell("oreflow train some.yaml --input in --set 'some.keep=[blue, green]' --model model --json");
+  EXPECT_THAT(outcome.err, HasSubstr("from the cache"));
+  EXPECT_THAT(json::parse(outcome.out)["left_out"].dump(), HasSubstr("2.png"));
+  EXPECT_EQ(json::parse(read("model/model.json"))["training_range"],
+            json::parse(R"({"my_blue": [20, 105], "my_green": [20, 105]})"));
 }
 
 TEST_F(Learning, AModelServesOnlyTheGraphThatMadeItAndSurvivesAFailedTraining) {
