@@ -1,7 +1,8 @@
 """Times each learner beside scikit-learn's on one thread. Usage: compare.py TIME_LEARNERS [WORD]
 
 Both standardise, and iterative ones run a fixed number of rounds. Times are the best of three, in
-processor time. A ratio above 1 means that oreflow is faster.
+processor time. A ratio above 1 means that oreflow is faster. oreflow also checks that each row is
+like the training rows, so the last ratio is to a peer that does that too.
 """
 
 from __future__ import annotations
@@ -98,6 +99,20 @@ def best_s(call: Callable[[], object]) -> float:
     return min(timeit.repeat(call, timer=time.process_time, number=1, repeat=3))
 
 
+def novelty_check(known: NDArray[np.float64]) -> Callable[[NDArray[np.float64]], object]:
+    low, high, centre = known.min(axis=0), known.max(axis=0), known.mean(axis=0)
+    blocks = [slice(first, first + 64) for first in range(0, known.shape[1], 64)]
+    whiteners = [np.linalg.inv(np.linalg.cholesky(np.cov(known[:, b].T))).T for b in blocks]
+
+    def check(rows: NDArray[np.float64]) -> object:
+        offsets = rows - centre
+        white = (offsets[:, b] @ w for b, w in zip(blocks, whiteners, strict=True))
+        squares = sum(np.einsum("ij,ij->i", part, part) for part in white)
+        return ((rows < low) | (rows > high)).any(axis=1) | (squares > 100)
+
+    return check
+
+
 def compare(program: str, node: str, params: str, features: int, peer: Any) -> str:
     classifies = node.startswith("classify.")
     table = make_table(features, classifies)
@@ -119,6 +134,8 @@ def compare(program: str, node: str, params: str, features: int, peer: Any) -> s
     peer_fit_s = best_s(lambda: model.fit(known, answers))
     batch_s = best_s(lambda: model.predict(asked))
     single_s = best_s(lambda: [model.predict(row[None]) for row in asked[:SINGLE_ROWS]])
+    check = novelty_check(known)
+    checked_s = batch_s + best_s(lambda: check(asked))
     errors = model.predict(asked) - truths
     peer_score = np.mean(errors == 0) if classifies else np.mean(abs(errors))
     # scikit-learn's mixture gives clusters, not classes.
@@ -127,18 +144,19 @@ def compare(program: str, node: str, params: str, features: int, peer: Any) -> s
     )
     single_ratio = single_s / SINGLE_ROWS / (predict_s / TEST_ROWS)
     return (
-        f"{node:24}{features:9}{fit_s * 1e3:9.1f}{peer_fit_s / fit_s:7.1f}"
-        f"{predict_s / TEST_ROWS * 1e6:10.1f}{single_ratio:9.0f}{batch_s / predict_s:9.1f}  {scores}"
+        f"  {node:24}{features:9}{fit_s * 1e3:9.1f}{peer_fit_s / fit_s:7.1f}"
+        f"{predict_s / TEST_ROWS * 1e6:10.2f}{single_ratio:9.0f}{batch_s / predict_s:9.1f}"
+        f"{checked_s / predict_s:9.1f}  {scores}"
     )
 
 
 def main(program: str, word: str = "") -> None:
     warnings.simplefilter("ignore", ConvergenceWarning)
     print(
-        f"{TRAINING_ROWS} rows. oreflow predicts row by row; the peer so, and {TEST_ROWS} at once."
+        f"  {TRAINING_ROWS} rows. oreflow predicts row by row; the peer so, and {TEST_ROWS} at once."
     )
     print(
-        f"{'node':24} features   fit ms  ratio  µs a row  vs rows  vs bulk  accuracy or MAE, ours / peer's"
+        f"  {'node':24} features   fit ms  ratio  µs a row  vs rows  vs bulk  checked  accuracy or MAE, ours / peer's"
     )
     for node, params, features, peer in CASES:
         if word in node:

@@ -204,10 +204,10 @@ def main() -> None:
         [in_oreflow(program, make_rows(seed), seed) for seed in seeds], axis=0
     )
     peers = np.mean([in_python(make_rows(seed), seed) for seed in seeds], axis=0)
-    print(f"mean of {len(seeds)} seeds   CPU s  settings  inner RMSE  test RMSE")
+    print(f"  mean of {len(seeds)} seeds   CPU s  settings  inner RMSE  test RMSE")
     for name, row in (("oreflow", ours), ("scikit-learn", peers)):
-        print(f"{name:16} {row[0]:6.2f} {row[1]:9.0f} {row[2]:11.4f} {row[3]:10.4f}")
-    print(f"oreflow is {peers[0] / ours[0]:.1f} times as fast (target: 5)")
+        print(f"  {name:16} {row[0]:6.2f} {row[1]:9.0f} {row[2]:11.4f} {row[3]:10.4f}")
+    print(f"  oreflow is {peers[0] / ours[0]:.1f} times as fast (target: 5)")
 
 
 if __name__ == "__main__":
