@@ -61,6 +61,13 @@ nodes:
     return succeed("oreflow run plant.yaml --state state 2>&1");
   }
 
+  // The rows before it are those of the model's first window.
+  double first_estimate() const {
+    for (const auto& row : csv_rows(read("out.csv")))
+      if (!row.at("estimate").empty()) return std::stod(row.at("estimate"));
+    return NAN;
+  }
+
   json learn(const std::string& command) const {
     return json::parse(succeed("oreflow " + command + " --input history:cell --state state --json"));
   }
@@ -124,10 +131,10 @@ TEST_F(Recorded, TracksAWindowedModelAndItsShadowAndCorrectsAfterARestart) {
   EXPECT_NEAR(model_error, 3, 0.15);
   EXPECT_LT(shadow_error, 0.15);
   EXPECT_THAT(said, HasSubstr("train it again"));
-  EXPECT_NEAR(std::stod(csv_rows(read("out.csv")).front().at("estimate")), 5 + 2 * level(30), 0.01);
+  EXPECT_NEAR(first_estimate(), 5 + 2 * level(30), 0.01);
 
   run_hours(41, 43, "graph: ash.yaml, model: old");
-  EXPECT_NEAR(std::stod(csv_rows(read("out.csv")).front().at("estimate")), 8 + 2 * level(41), 0.15);
+  EXPECT_NEAR(first_estimate(), 8 + 2 * level(41), 0.15);
 
   // The history now has only the means that the model read, from its first full window on.
   write_assays(31, 40, 3);
