@@ -4,25 +4,18 @@
 #include <turbojpeg.h>
 
 #include <array>
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 #include <cmath>
 #include <ctime>
 #include <memory>
 #include <opencv2/core/mat.hpp>
+
+#include "base64.hpp"
 
 namespace oreflow::core::report {
 namespace {
 
 constexpr const char* kUnknown = "–";
 constexpr int kJpegQuality = 82;
-
-std::string base64(const std::vector<unsigned char>& bytes) {
-  namespace iterators = boost::archive::iterators;
-  using Encoder = iterators::base64_from_binary<iterators::transform_width<const unsigned char*, 6, 8>>;
-  return std::string(Encoder(bytes.data()), Encoder(bytes.data() + bytes.size())) +
-         std::string((3 - bytes.size() % 3) % 3, '=');
-}
 
 std::string table_row(const std::vector<std::string>& cells, std::string_view tag, std::size_t word_columns) {
   std::string row = "<tr>";
@@ -102,7 +95,8 @@ std::string image(const cv::Mat& picture, std::string_view text) {
                   TJPF_BGR, &start, &size, TJSAMP_420, kJpegQuality, TJFLAG_NOREALLOC) != 0)
     return "";
   jpeg.resize(size);
-  return fmt::format(R"(<img alt="{}" src="data:image/jpeg;base64,{}"/>)", escaped(text), base64(jpeg));
+  return fmt::format(R"(<img alt="{}" src="data:image/jpeg;base64,{}"/>)", escaped(text),
+                     base64({reinterpret_cast<const char*>(jpeg.data()), jpeg.size()}));
 }
 
 }  // namespace oreflow::core::report
