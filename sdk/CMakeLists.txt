@@ -7,7 +7,7 @@ target_compile_features(oreflow_sdk PUBLIC cxx_std_20)
 target_link_libraries(oreflow_sdk PUBLIC opencv::core PRIVATE opencv::imgproc fmt::fmt yaml-cpp ${CMAKE_DL_LIBS})
 # Loops over a row's features, which -O2 leaves scalar. Neither option changes a result.
 set_source_files_properties(src/estimator_scaling.cpp src/novelty_distance.cpp src/novelty_range.cpp
-  PROPERTIES COMPILE_OPTIONS "-fvect-cost-model=dynamic;-fno-trapping-math")
+  PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 # Static, to share the test program's own list of exports.
 add_library(oreflow_testing STATIC src/testing.cpp)
