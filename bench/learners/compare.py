@@ -99,10 +99,14 @@ def best_s(call: Callable[[], object]) -> float:
     return min(timeit.repeat(call, timer=time.process_time, number=1, repeat=3))
 
 
-def novelty_check(known: NDArray[np.float64]) -> Callable[[NDArray[np.float64]], object]:
+def novelty_check(
+    known: NDArray[np.float64],
+) -> Callable[[NDArray[np.float64]], object]:
     low, high, centre = known.min(axis=0), known.max(axis=0), known.mean(axis=0)
     blocks = [slice(first, first + 64) for first in range(0, known.shape[1], 64)]
-    whiteners = [np.linalg.inv(np.linalg.cholesky(np.cov(known[:, b].T))).T for b in blocks]
+    whiteners = [
+        np.linalg.inv(np.linalg.cholesky(np.cov(known[:, b].T))).T for b in blocks
+    ]
 
     def check(rows: NDArray[np.float64]) -> object:
         offsets = rows - centre
