@@ -32,7 +32,7 @@ endif()
 set(settings_sources core/graph/document core/graph/parameters core/yaml_file core/learning/files
   core/service/attendant core/service/plant_file core/service/site_file plugins/shared/modbuslink/tag)
 set(tables_sources core/learning/label*)
-set(models_sources core/learning/feature_cache core/learning/files core/learning/model)
+set(models_sources core/learning/cbor core/learning/feature_cache core/learning/files core/learning/model)
 set(pictures_sources plugins/shared/frothsim/states plugins/simulators/froth_options plugins/sources/camera_address
   plugins/sources/name_time plugins/video/jpeg_stream plugins/video/url)
 set(messages_sources core/history/tally core/web/message core/web/policy)
