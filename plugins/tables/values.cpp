@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "text.hpp"
 
 namespace oreflow::tables {
@@ -85,7 +87,10 @@ std::string text_of(std::string_view cell) {
   if (cell.starts_with('\'') &&
       cell.find_first_of("=+-@\t\r") == std::min(cell.find_first_not_of(" \n", 1), cell.size()))
     cell = trimmed(cell.substr(1));
-  return is_missing(cell) ? "" : composed(cell);
+  if (is_missing(cell)) return "";
+  if (cell.find('\0') == std::string_view::npos) return composed(cell);
+  // A zero byte is damage, and would cut short every message that quotes the text.
+  return boost::replace_all_copy(composed(cell), std::string(1, '\0'), "\uFFFD");
 }
 
 }  // namespace

@@ -191,6 +191,7 @@ TEST_F(HistoryFile, AnotherWriterDelaysRowsAndLosesNone) {
 TEST_F(HistoryFile, SeveralMayMakeItAtOnce) {
   fs::create_directory(folder);
   std::vector<std::future<std::int64_t>> savers;
+  savers.reserve(8);
   for (int i = 0; i < 8; ++i)
     savers.push_back(std::async(std::launch::async, [this] {
       return History(folder).save(Label{.period = {1, 2}, .state = "wet"});

@@ -52,6 +52,11 @@ TEST_F(Reading, FirstRowsOfDataAreNotTakenForNamesOrUnits) {
   EXPECT_EQ(read("state,ash\nmin,1\nmean,2\nmax,3\n").lines.size(), 3);
 }
 
+TEST_F(Reading, AZeroByteInATextIsShownAsDamage) {
+  const Table table = read(std::string("clip,grade\na,hi") + '\0' + "gh\nb,low\n");
+  EXPECT_EQ(table.columns.at(1).texts, (Strings{"hi\uFFFDgh", "low"}));
+}
+
 TEST_F(Reading, RepeatedNamesStayApart) {
   EXPECT_EQ(names(read("Zn (%),Zn (g/t),zn_2\n1,2,3\n")), (Strings{"zn", "zn_3", "zn_2"}));
   EXPECT_EQ(names(read(",Feed,,Tail,\nshift,Zn,Pb,Zn,Pb\nA,1,2,3,4\nB,1,2,3,4\n")),
