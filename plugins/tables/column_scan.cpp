@@ -1,9 +1,7 @@
 #include "column_scan.hpp"
 
-#include <sys/mman.h>
-
 #include <cmath>
-#include <memory>
+#include <oreflow/huge_pages.hpp>
 #include <span>
 
 #include "bare_number.hpp"
@@ -13,16 +11,6 @@ namespace {
 
 using Mark = Number::Mark;
 using Doubt = ColumnScan::Doubt;
-
-// Page faults would take as long as parsing. Only whole huge pages are asked for, so none is wasted.
-void reserve_in_huge_pages(std::vector<double>& numbers, std::size_t count) {
-  constexpr std::size_t kHugePageBytes = 2 << 20;
-  numbers.reserve(count);
-  void* start = numbers.data();
-  std::size_t bytes = count * sizeof(double);
-  if (std::align(kHugePageBytes, kHugePageBytes, start, bytes) != nullptr)
-    madvise(start, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
-}
 
 }  // namespace
 
@@ -67,7 +55,7 @@ void ColumnScan::add_mark(std::size_t row, Mark mark, std::size_t line, std::str
   const std::size_t first = numbers.size();
   const std::span rows(batch.rows);
   if (first + rows.size() > numbers.capacity())
-    reserve_in_huge_pages(numbers, std::max({first + rows.size(), expected_rows, first * 5 / 4}));
+    reserve_long(numbers, std::max({first + rows.size(), expected_rows, first * 5 / 4}));
   numbers.resize(first + rows.size());
   double* const values = numbers.data() + first;
   const bool is_sheet = !batch.is_number.empty();
