@@ -143,7 +143,7 @@ struct TableSource : Source<std::size_t> {
       context.verdict.inherit(
           {*quality_called(samples_->quality->texts[row]), text_at(samples_->reason, row)});
     Record record;
-    if (!measured_.empty()) record.set(measured_.size() - 1, {});  // so that it grows once
+    record.reserve(measured_.size());
     for (std::size_t position = 0; position < measured_.size(); ++position) {
       if (const double* numbers = clean_numbers_[position]) {
         record.set(position, numbers[row]);
